@@ -1,0 +1,37 @@
+"""Work on every core, with results that do not depend on how many there are."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_THREAD_NAME = "dlspp-worker"
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool(process: int) -> "ThreadPoolExecutor":
+    """One pool a process, because a forked child inherits no threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(cores(), _THREAD_NAME)
+
+
+def spread(work: Callable[[Item], Result], items: Iterable[Item], worthwhile: bool = True) -> list[Result]:
+    """`work` on each item, in order. Threads pay only where the time goes into long NumPy calls."""
+    items = list(items)
+    nested = threading.current_thread().name.startswith(_THREAD_NAME)
+    if not worthwhile or len(items) < 2 or nested or cores() == 1:
+        return [work(item) for item in items]
+    return list(_pool(os.getpid()).map(work, items))
