@@ -1,9 +1,13 @@
 """Batches as they were recorded: of any length, with gaps."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, timezone
+
+import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.cube import Cube
 from dlspp_cli.notes import Note
 
 
@@ -23,17 +27,28 @@ class Batch:
 
 @dataclass(frozen=True)
 class Roles:
-    """The names of the columns that are not variables."""
+    """The names of the columns that are not variables, and how the time is written.
+
+    `date` holds the day where `time` holds only the time of day. `date_order` is "dmy" or "mdy" where it matters, and
+    `utc_offset` is in seconds, where the timestamps state one. `unused` pairs each other column with what it is.
+    """
 
     batch: str | None = None
     time: str | None = None
     step: str | None = None
     timestamps: bool = False
+    date: str | None = None
+    date_order: str | None = None
+    utc_offset: float | None = None
+    unused: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
 class Batches:
-    """A data set. Batches are fetched one at a time through `load`, so it may be larger than memory."""
+    """A data set. Batches are fetched one at a time through `load`, so it may be larger than memory.
+
+    Where the input is one array, `cube` gives the same values, gaps included, many batches at a time.
+    """
 
     names: tuple[str, ...]
     variables: tuple[str, ...]
@@ -43,9 +58,55 @@ class Batches:
     roles: Roles = field(default_factory=Roles)
     steps: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    layout: str = ""
+    cube: Cube | None = None
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __iter__(self) -> Iterator[Batch]:
         return map(self.load, range(len(self)))
+
+    def noting(self, *notes: Note) -> "Batches":
+        """The same data, with more on its record."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def select(self, indices: Sequence[int]) -> "Batches":
+        """Some of the batches."""
+        if list(indices) == list(range(len(self))):
+            return self
+        return replace(
+            self,
+            names=tuple(self.names[index] for index in indices),
+            lengths=tuple(self.lengths[index] for index in indices),
+            load=lambda index: self.load(indices[index]),
+            cube=self.cube and self.cube.select(np.array(indices, dtype=np.intp)),
+        )
+
+    def select_variables(self, columns: Sequence[int]) -> "Batches":
+        """Some of the variables, in the order given."""
+        if list(columns) == list(range(len(self.variables))):
+            return self
+        kept, whole = np.array(columns, dtype=np.intp), self.cube
+
+        def load(index: int) -> Batch:
+            batch = self.load(index)
+            return replace(batch, values=batch.values[:, kept])
+
+        return replace(
+            self,
+            variables=tuple(self.variables[column] for column in columns),
+            units=tuple(self.units[column] for column in columns),
+            load=load,
+            cube=whole and replace(whole, variables=len(kept), load=lambda some: whole.load(some).take(kept, 1)),
+        )
+
+
+def clock_text(roles: Roles, value: float) -> str | float:
+    """A clock reading as users write it: ISO text for a timestamp, and otherwise the number."""
+    if not roles.timestamps:
+        return int(value) if float(value).is_integer() and abs(value) < 2**53 else float(value)
+    moment = datetime(1970, 1, 1) + timedelta(seconds=round(float(value) + (roles.utc_offset or 0), 6))
+    if roles.utc_offset is not None:
+        moment = moment.replace(tzinfo=timezone(timedelta(seconds=roles.utc_offset)))
+    return moment.isoformat(" ", "auto" if moment.microsecond % 1000 or not moment.microsecond else "milliseconds")
