@@ -1,7 +1,10 @@
 """The options of each stage. Nothing heavy is imported here, so that the help screens are quick."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+from dlspp_cli.errors import DlsppError
 
 Auto = Literal["auto"]
 
@@ -41,6 +44,37 @@ class SearchSettings:
     min_length: int = 1
     method: str = "bottom-up"
     cost: str = "q"
+    refine: bool = False
     threshold: float | None = None
     max_phases: int | None = None
     score: str = "sum"
+
+    def __post_init__(self) -> None:
+        for name, least in (("phases", 1), ("components", 1), ("lags", 0)):
+            if getattr(self, name) != "auto":
+                require_whole(name, getattr(self, name), least)
+        require_whole("min_length", self.min_length, 1)
+        if self.max_phases is not None:
+            require_whole("max_phases", self.max_phases, 1)
+        if self.refine and self.method != "bottom-up":
+            raise DlsppError(f"--refine belongs to the bottom-up search, not to {self.method}.", "Leave one out.")
+        if self.threshold is None:
+            return
+        if self.method != "sliding-window":
+            raise DlsppError("--threshold belongs to the sliding window.", "Add --method sliding-window.")
+        if self.phases != "auto":
+            raise DlsppError("--threshold decides the number of phases, and so does --phases.", "Give only one.")
+        if not abs(self.threshold) < float("inf"):
+            raise DlsppError(f"--threshold cannot be {self.threshold}.", "Give a finite number.")
+
+
+def require_whole(name: str, value: Any, least: int) -> None:
+    """Refuse a setting that is not a whole number of at least `least`."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise DlsppError(f"--{name.replace('_', '-')} cannot be {value!r}.", f"Give a whole number from {least} up.")
+
+
+def require_among(name: str, value: str, choices: Collection[str]) -> None:
+    """Refuse a setting that is none of its choices."""
+    if value not in choices:
+        raise DlsppError(f"--{name} cannot be {value!r}.", f"Give one of {', '.join(choices)}.")

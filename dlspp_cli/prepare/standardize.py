@@ -39,10 +39,11 @@ class Cells:
         """What a centred value is multiplied by: one over the deviation, and 0 in a frozen cell."""
         return np.divide(1.0, self.deviation, out=np.zeros_like(self.deviation), where=self.deviation > 0)
 
-    def standardize(self, values: Floats) -> Floats:
+    def standardize(self, values: Floats, samples: slice = slice(None)) -> Floats:
         """Standardized batches × varying variables × samples."""
-        standardized: Floats = values[:, self.varying] - self.mean[self.varying]
-        standardized *= self.weight[self.varying]
+        kept = slice(None) if len(self.varying) == len(self.mean) else self.varying  # a slice copies nothing
+        standardized: Floats = values[:, kept, samples] - self.mean[kept, samples]
+        standardized *= self.weight[kept, samples]
         return standardized
 
 

@@ -1,0 +1,1 @@
+"""C, A and d from the data."""

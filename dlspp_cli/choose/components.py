@@ -1,0 +1,2 @@
+def choose_components(material, lags):
+    return 1, ""

@@ -1,0 +1,58 @@
+"""The one interface between costs and searches. Intervals are 0-based [start, end), many to a call."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.phases import Ends, intervals
+
+
+class Ranking(ABC):
+    """Says which neighbours to merge first, which is all that the bottom-up search needs."""
+
+    samples: int
+    #: Values closer than this differ by round-off alone, and tie.
+    tolerance: float
+
+    @abstractmethod
+    def merge_costs(self, starts: Ints, cuts: Ints, ends: Ints) -> Floats:
+        """What joining [start, cut) and [cut, end) costs."""
+
+    @property
+    @abstractmethod
+    def reported(self) -> "Cost":
+        """The cost that results are given in."""
+
+
+class Cost(Ranking):
+    """Scores any interval, and so works with every search."""
+
+    #: Whether costs are never negative and splitting an interval never raises their sum. Pruning rests on this.
+    prunable = False
+    #: What the sum over the phases is divided by, to give the global cost.
+    divisor = 1.0
+    #: 1 if users read the cost as it is minimized, −1 if they read a score whose sum is maximized.
+    sign = 1.0
+
+    @abstractmethod
+    def __call__(self, starts: Ints, ends: Ints) -> Floats:
+        """The costs of intervals that are not empty."""
+
+    def merge_costs(self, starts: Ints, cuts: Ints, ends: Ints) -> Floats:
+        costs = self(np.concatenate([starts, starts, cuts]), np.concatenate([ends, cuts, ends]))
+        joined, left, right = costs.reshape(3, -1)
+        merged: Floats = joined - left - right
+        return merged
+
+    @property
+    def reported(self) -> "Cost":
+        return self
+
+    def of_phases(self, ends: Ends) -> Floats:
+        """Each phase's cost, as users read it."""
+        return self.sign * self(*intervals(ends))
+
+    def overall(self, ends: Ends) -> float:
+        """The global cost of a partition, as users read it."""
+        return float(self.of_phases(ends).sum() / self.divisor)

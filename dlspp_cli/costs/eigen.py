@@ -1,0 +1,60 @@
+"""The few largest eigenvalues of many symmetric matrices, by subspace iteration."""
+
+from functools import cache
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats
+
+#: Below this many columns LAPACK finds all eigenvalues in the time that iterating takes.
+SMALLEST_WORTH_ITERATING = 56
+
+_ACCURACY = 1e-12  # of the trace
+_ROUNDS = 6
+
+
+def iterate_leading(scatters: Floats, count: int) -> Floats:
+    """The `count` largest eigenvalues of each matrix, largest first; NaN where they did not converge."""
+    found = np.full((len(scatters), count), np.nan)
+    traces = np.einsum("nii->n", scatters)
+    basis = _rough_basis(scatters, traces, max(12, 2 * count + 2))
+    pending = np.arange(len(scatters))
+    for rounds_left in reversed(range(_ROUNDS)):
+        image = scatters @ basis
+        values, rotation = np.linalg.eigh(basis.swapaxes(1, 2) @ image)
+        leading, rotation = values[:, : -count - 1 : -1], rotation[:, :, : -count - 1 : -1]
+        residuals = image @ rotation - basis @ (rotation * leading[:, None])
+        # A Ritz value is off by at most its squared residual over its gap to what the basis leaves out.
+        allowed = _ACCURACY * traces[pending, None]
+        gaps = np.maximum(leading - values[:, :1], allowed) + np.finfo(np.float64).tiny
+        errors = np.einsum("nia,nia->na", residuals, residuals) / gaps
+        converged = (errors <= allowed).all(axis=1)
+        found[pending[converged]] = leading[converged]
+        # The shift centres the unwanted eigenvalues on zero, where they fade fastest.
+        shift = np.abs(values[:, :1]) / 2
+        fading = np.minimum(shift / (gaps + shift), 1.0) ** (6 * rounds_left)
+        hopeful = ~converged & (errors * fading <= allowed).all(axis=1)
+        if not hopeful.all():
+            pending, scatters, basis, image, shift = (a[hopeful] for a in (pending, scatters, basis, image, shift))
+        if not len(pending):
+            break
+        image -= shift[:, None] * basis
+        for _ in range(2):
+            image = scatters @ image - shift[:, None] * image
+        basis = np.linalg.qr(image).Q
+    return found
+
+
+def _rough_basis(scatters: Floats, traces: Floats, size: int) -> Floats:
+    """A start for the iteration. Single precision is twice as quick, and its error enters the values squared."""
+    single = scatters.astype(np.float32)
+    single *= (1 / np.maximum(traces, 1e-30)).astype(np.float32)[:, None, None]
+    basis = np.linalg.qr(single @ (single @ _scrambled(scatters.shape[1], size))).Q
+    rough: Floats = np.linalg.qr((single @ (single @ (single @ basis))).astype(np.float64)).Q
+    return rough
+
+
+@cache
+def _scrambled(rows: int, columns: int) -> np.ndarray:
+    """Fixed directions that no real structure is orthogonal to. Importing numpy.random would take longer."""
+    return np.sin(np.arange(1.0, rows * columns + 1) ** 2).reshape(rows, columns).astype(np.float32)

@@ -1,0 +1,18 @@
+"""The error around each segment's mean."""
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.costs.series import SeriesCost, squared_norms
+
+
+class MeanCost(SeriesCost):
+    """Finds steps in level."""
+
+    def errors(self, starts: Ints, ends: Ints) -> Floats:
+        totals = self.sums.take(ends, axis=0) - self.sums.take(starts, axis=0)
+        return self.squares.take(ends) - self.squares.take(starts) - squared_norms(totals) / (ends - starts)
+
+    def fit(self, start: int, end: int) -> Floats:
+        segment = self.series[start:end]
+        return np.broadcast_to(segment.mean(axis=0), segment.shape)

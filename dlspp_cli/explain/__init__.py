@@ -1,0 +1,1 @@
+"""The strength, meaning and stability of a boundary."""

@@ -1,0 +1,54 @@
+"""Tables and records as text."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+Columns = Mapping[str, Sequence[Any]]
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?[\d.]+")
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"}
+
+
+def inert(value: Any) -> Any:
+    """A cell that a spreadsheet shows as it is, where it would otherwise run it as a formula."""
+    if not isinstance(value, str):
+        return value
+    text = value.translate(_CONTROLS)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+    """Rows as CSV, with numbers at full precision and None as an empty cell."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in rows)
+    return text.getvalue()
+
+
+def csv_text(columns: Columns) -> str:
+    return csv_lines([list(columns)]) + csv_lines(zip(*columns.values(), strict=True))
+
+
+def json_text(record: Mapping[str, Any]) -> str:
+    """NumPy's arrays and numbers are written as Python's."""
+    return json.dumps(record, indent=2, allow_nan=False, default=lambda value: value.tolist()) + "\n"
+
+
+def as_records(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def readable(value: Any) -> str:
+    """A value for people: four significant digits, but every whole digit."""
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+    return "" if value is None else str(value)
+
+
+def side(values: Iterable[Any]) -> Literal["left", "right"]:
+    """Where a column is aligned: text on the left, numbers and percentages on the right."""
+    return "left" if any(isinstance(value, str) and not value.endswith("%") for value in values) else "right"
