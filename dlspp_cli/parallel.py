@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
@@ -35,3 +36,11 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item], worthwhile: bo
     if not worthwhile or len(items) < 2 or nested or cores() == 1:
         return [work(item) for item in items]
     return list(_pool(os.getpid()).map(work, items))
+
+
+def single_blas_thread() -> AbstractContextManager[Any]:
+    """For the Python interface: the matrices are small, so BLAS threads would only fight our own."""
+    from threadpoolctl import threadpool_limits
+
+    limits: AbstractContextManager[Any] = threadpool_limits(1, user_api="blas")
+    return limits

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from dlspp_cli.batches import Batches
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.lags import choose_lags
 from dlspp_cli.costs import COSTS
@@ -40,8 +41,8 @@ class Partition:
 
 
 def load_aligned(source: Any, reading: ReadSettings, aligning: AlignSettings) -> Aligned:
-    """Read batches and put them on one time axis."""
-    return align(read_batches(source, reading), aligning)
+    """Read batches, unless they have been read, and put them on one time axis."""
+    return align(source if isinstance(source, Batches) else read_batches(source, reading), aligning)
 
 
 def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
