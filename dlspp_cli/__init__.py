@@ -1,3 +1,34 @@
-"""Split batch processes into phases, and monitor running batches."""
+"""Split batch processes into phases, and monitor running batches. Each name is imported on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dlspp_cli.api import Segmentation, read_batches, segment
+    from dlspp_cli.batches import Batches
+    from dlspp_cli.errors import DlsppError
+    from dlspp_cli.estimators.monitor import PhaseMonitor
+    from dlspp_cli.estimators.partitioner import PhasePartitioner
 
 __version__ = "0.1.0"
+__all__ = ["Batches", "DlsppError", "PhaseMonitor", "PhasePartitioner", "Segmentation", "read_batches", "segment"]
+
+_HOMES = {
+    "Batches": "batches",
+    "DlsppError": "errors",
+    "PhaseMonitor": "estimators.monitor",
+    "PhasePartitioner": "estimators.partitioner",
+    "Segmentation": "api",
+    "read_batches": "api",
+    "segment": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -18,3 +18,15 @@ def intervals(ends: Sequence[int]) -> tuple[Ints, Ints]:
 def spans(ends: Sequence[int]) -> list[tuple[int, int]]:
     """The phases as 0-based (start, end) pairs."""
     return list(zip([0, *ends[:-1]], ends, strict=True))
+
+
+def neighbours(ends: Sequence[int]) -> tuple[Ints, Ints, Ints]:
+    """For each boundary: the start of the phase before it, the boundary, and the end of the phase after it."""
+    starts, stops = intervals(ends)
+    return starts[:-1], stops[:-1], stops[1:]
+
+
+def even_windows(samples: int, most: int) -> tuple[Ints, Ints]:
+    """At most `most` intervals of nearly equal length that tile the samples."""
+    edges = np.linspace(0, samples, min(most, samples) + 1).astype(np.intp)
+    return edges[:-1], edges[1:]

@@ -68,6 +68,14 @@ class SearchSettings:
             raise DlsppError(f"--threshold cannot be {self.threshold}.", "Give a finite number.")
 
 
+@dataclass(frozen=True)
+class SegmentSettings(SearchSettings):
+    """The same for one series, where the exact search is usually affordable."""
+
+    method: str = "exact"
+    cost: str = "mean"
+
+
 def require_whole(name: str, value: Any, least: int) -> None:
     """Refuse a setting that is not a whole number of at least `least`."""
     if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:

@@ -1,2 +1,17 @@
-def choose_components(material, lags):
-    return 1, ""
+"""A: how many independent things drive the variables."""
+
+from dlspp_cli.choose.parallel_analysis import components_above_chance
+from dlspp_cli.costs.material import Material
+from dlspp_cli.notes import counted
+
+MOST_COMPONENTS = 5
+
+
+def choose_components(material: Material, lags: int) -> tuple[int, str]:
+    """A, and the reason. Lags are left out of the count: they repeat a driver, and add none."""
+    found = components_above_chance(material.scatters(0))
+    components = max(1, min(found, MOST_COMPONENTS, material.scatters(lags).columns - 1))
+    reason = f"parallel analysis finds {counted(found, 'component')} above chance"
+    if found != components:
+        reason += f", and {components} is the {'fewest' if found < components else 'most'} that is used"
+    return components, reason

@@ -1,12 +1,13 @@
 """Turns a plain function into a command.
 
-Each parameter is the option of that name in `options.OPTIONS`. A parameter whose type is a settings class stands for
-all the options in that class, or for those that `Annotated[Class, "name", ...]` lists.
+Each parameter is the option of that name in `options.OPTIONS`, or the one in `Annotated[type, Option(...)]`.
+A parameter whose type is a settings class stands for all the options in that class, or for those that
+`Annotated[Class, "name", {"name": Option(...)}, ...]` lists.
 """
 
 import inspect
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
@@ -40,10 +41,16 @@ class _Command(TyperCommand):
         except BrokenPipeError:  # Typer would exit with 1, but a reader that has seen enough is no failure
             ctx.exit()
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(param.metavar or "" for param in self.params if param.opts[0][0] != "-"), "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         for group in GROUPS:
             rows = [
-                (f"{', '.join(param.opts) if param.opts[0][0] == '-' else ''} {param.metavar or ''}".strip(), param.help)
+                (
+                    f"{', '.join(param.opts) if param.opts[0][0] == '-' else ''} {param.metavar or ''}".strip(),
+                    param.help,
+                )
                 for param in self.params
                 if getattr(param, "rich_help_panel", None) == group and hasattr(param, "help")
             ]
@@ -60,16 +67,16 @@ def build_command(function: Callable[..., None], summary: str, examples: list[st
         annotation = parameter.annotation
         kind, *extras = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
         if is_dataclass(kind):
-            base = kind() if parameter.default is _REQUIRED else parameter.default  # type: ignore[operator]
-            bundles[name] = base, extras or [field.name for field in fields(kind)]
-            options |= {member: (OPTIONS[member], getattr(base, member)) for member in bundles[name][1]}
+            members = _members(extras or [field.name for field in fields(kind)])
+            bundles[name] = kind, list(members)
+            options |= {member: (option, getattr(kind, member)) for member, option in members.items()}
         else:
             options[name] = extras[0] if extras else OPTIONS[name], parameter.default
 
     def run(**given: Any) -> None:
         values = {name: _value(option, given.get(name), default) for name, (option, default) in options.items()}
-        for name, (base, members) in bundles.items():
-            values[name] = replace(base, **{member: values.pop(member) for member in members})
+        for name, (kind, members) in bundles.items():
+            values[name] = kind(**{member: values.pop(member) for member in members})
         with showing_progress():
             function(**values)
 
@@ -80,6 +87,13 @@ def build_command(function: Callable[..., None], summary: str, examples: list[st
     command = typer.main.get_command(app)
     command.callback = run
     return command
+
+
+def _members(listed: list[str | dict[str, Option]]) -> dict[str, Option]:
+    members: dict[str, Option] = {}
+    for entry in listed:
+        members |= {entry: OPTIONS[entry]} if isinstance(entry, str) else entry
+    return members
 
 
 def _value(option: Option, text: Any, default: Any) -> Any:

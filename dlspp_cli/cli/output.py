@@ -1,11 +1,11 @@
 """Standard output: one result as a table, CSV or JSON."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from dlspp_cli.cli.messages import clear_progress, printable
-from dlspp_cli.write.text import Columns, csv_text, json_text, readable, side
+from dlspp_cli.cli.messages import clear_progress, printable, tell
+from dlspp_cli.write.text import Columns, cell_lines, csv_text, json_text, side
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -21,12 +21,15 @@ def emit(
     table: Callable[[], Iterable["RenderableType"]],
     csv: Callable[[], Columns],
     json: Callable[[], Mapping[str, Any]],
+    reasons: Sequence[str] = (),
 ) -> None:
-    """Print the result. Only the form that is asked for is built."""
+    """Print the result. Only the form that is asked for is built. `reasons` follow a table, or go to standard error."""
     format = chosen_format(format)
     if format == "table":
-        show(table())
+        show([*table(), *[""] * bool(reasons), *reasons])
         return
+    for reason in reasons:
+        tell(reason)
     text = csv_text(csv()) if format == "csv" else json_text(json())
     clear_progress()
     sys.stdout.write(text)
@@ -42,7 +45,8 @@ def show(parts: Iterable["RenderableType"]) -> None:
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
     with console.capture() as captured:
         for part in parts:
-            console.print(printable(part) if isinstance(part, str) else part)
+            # A line that the terminal folds by itself can still be copied whole.
+            console.print(printable(part), soft_wrap=True) if isinstance(part, str) else console.print(part)
     sys.stdout.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
     sys.stdout.flush()
 
@@ -57,5 +61,5 @@ def grid(columns: Columns) -> "RenderableType":
     for name, values in columns.items():
         table.add_column(Text(printable(name)), justify=side(values), overflow="fold")
     for row in zip(*columns.values(), strict=True):
-        table.add_row(*(Text(printable(readable(value))) for value in row))
+        table.add_row(*(Text("\n".join(map(printable, cell_lines(value)))) for value in row))
     return table

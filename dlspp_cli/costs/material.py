@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
+from dlspp_cli.arrays import Floats, Mask
 from dlspp_cli.costs import COSTS
 from dlspp_cli.costs.base import Ranking
 from dlspp_cli.costs.series import SeriesCost
@@ -71,10 +71,14 @@ class Material:
         return ranking
 
     @cached_property
+    def moving(self) -> Mask:
+        """Which variables have a mean that changes over time."""
+        return ~is_frozen(self.cells.mean.min(axis=1), self.cells.mean.max(axis=1))
+
+    @cached_property
     def trajectory(self) -> Floats:
         """The mean batch, samples × variables, each variable in units of its deviation over all batches and times."""
-        cells = self.cells
-        moving = ~is_frozen(cells.mean.min(axis=1), cells.mean.max(axis=1))
+        cells, moving = self.cells, self.moving
         if not moving.any():
             raise DlsppError(
                 "No variable's mean changes over time, so there is no trajectory to split.", "Use --cost q."
@@ -87,7 +91,9 @@ class Material:
 
 def _require_residual(scatters: Scatters, components: int) -> None:
     if components >= scatters.columns:
-        fewer = f"Give --components at most {scatters.columns - 1}, or" if scatters.columns > 1 else "Use --cost mean or"
+        fewer = (
+            f"Give --components at most {scatters.columns - 1}, or" if scatters.columns > 1 else "Use --cost mean or"
+        )
         raise DlsppError(
             f"With --components {components} nothing is left unexplained: the usable columns number "
             f"{scatters.columns} (varying variables {scatters.variables} × (lags {scatters.lags} + 1)).",

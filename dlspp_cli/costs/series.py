@@ -53,9 +53,13 @@ class SeriesCost(Cost):
             np.maximum(self.errors(starts[part], ends[part]), 0.0, out=costs[part])
         return costs / (ends - starts) if self.per_sample else costs
 
+    def column_errors(self, start: int, end: int) -> Floats:
+        """One interval's errors from the residuals themselves, which keep more digits than running sums."""
+        errors: Floats = np.square(self.series[start:end] - self.fit(start, end)).sum(axis=0)
+        return errors
+
     def of_phases(self, ends: Ends) -> Floats:
-        """From the residuals themselves, which keep more digits than running sums."""
-        errors = np.array([np.square(self.series[s:e] - self.fit(s, e)).sum() for s, e in spans(ends)])
+        errors = np.array([self.column_errors(start, end).sum() for start, end in spans(ends)])
         return errors / np.diff([0, *ends]) if self.per_sample else errors
 
     def approximation(self, ends: Ends) -> Floats:

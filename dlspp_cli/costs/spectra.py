@@ -60,5 +60,4 @@ class Spectra:
         return values, len(failed)
 
     def _by_lapack(self, scatters: Floats) -> Floats:
-        values: Floats = np.linalg.eigvalsh(scatters)[:, : -self.depth - 1 : -1]
-        return values
+        return np.asarray(np.linalg.eigvalsh(scatters)[:, : -self.depth - 1 : -1], dtype=np.float64)

@@ -12,4 +12,4 @@ class WeightedSimilarity(Similarity):
     def similarity(self, left: Axes, right: Axes, cosines: Floats) -> Floats:
         shared: Floats = np.einsum("ni,nj,nij->n", left.values, right.values, cosines**2)
         most = (left.values * right.values).sum(axis=1)
-        return np.divide(shared, most, out=np.zeros_like(shared), where=most > 0)
+        return shared / np.where(most > 0, most, np.inf)

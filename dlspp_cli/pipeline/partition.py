@@ -1,20 +1,30 @@
 """Aligned batches in, phases out, with whatever was left to `auto` chosen from the data."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from dlspp_cli.batches import Batches
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.lags import choose_lags
 from dlspp_cli.costs import COSTS
+from dlspp_cli.costs.base import Cost
 from dlspp_cli.costs.material import Material
+from dlspp_cli.costs.q import QCost
+from dlspp_cli.costs.series import SeriesCost
+from dlspp_cli.cube import Cube
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.explain.changes import Explanation, explain_series, explain_structure
+from dlspp_cli.explain.stability import Stability, bootstrap
 from dlspp_cli.notes import Note
 from dlspp_cli.phases import Ends
 from dlspp_cli.pipeline.split import Split, split
 from dlspp_cli.prepare.align import align
 from dlspp_cli.prepare.aligned import Aligned
 from dlspp_cli.read import read_batches
-from dlspp_cli.settings import AlignSettings, ReadSettings, SearchSettings, require_among
+from dlspp_cli.settings import AlignSettings, ReadSettings, SearchSettings, require_among, require_whole
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,25 @@ class Partition:
     def settings(self) -> SearchSettings:
         """As resolved. A cost of the mean trajectory leaves the components and lags as they were given."""
         return self.split.settings
+
+    @property
+    def components(self) -> int | None:
+        """A, or None for a cost of the mean trajectory."""
+        return None if self.lags is None else int(self.settings.components)
+
+    @property
+    def lags(self) -> int | None:
+        """d, or None for a cost of the mean trajectory."""
+        return int(self.settings.lags) if COSTS[self.settings.cost].built_on == "spectra" else None
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        """What marks each phase, and what changes at each boundary."""
+        cost, variables = self.split.ranking.reported, np.array(self.aligned.batches.variables)
+        if isinstance(cost, SeriesCost):
+            return explain_series(cost, self.ends, variables[self.material.moving].tolist())
+        assert isinstance(cost, QCost)
+        return explain_structure(cost, self.ends, variables[self.material.cells.varying].tolist())
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -59,7 +88,29 @@ def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
             components, reasons["components"] = choose_components(material, lags)
             settings = replace(settings, components=components)
         components = int(settings.components)
-    found = split(material.ranking(settings.cost, components, lags), settings)
-    if found.count:
-        reasons["phases"] = found.count.reason
-    return Partition(aligned, material, found, dict(reversed(reasons.items())))
+    ranking = material.ranking(settings.cost, components, lags)
+    if components and settings.phases not in ("auto", 1):
+        _require_something_to_split(ranking.reported, components)
+    found = split(ranking, settings)
+    return Partition(aligned, material, found, found.reasons | dict(reversed(reasons.items())))
+
+
+def _require_something_to_split(cost: Cost, components: int) -> None:
+    if cost.of_phases((cost.samples,))[0] <= cost.tolerance:
+        raise DlsppError(
+            f"With --components {components} one phase already explains everything, so any boundary would be made up.",
+            "Lower --components, or check for variables that are copies of one another.",
+        )
+
+
+def resample_boundaries(partition: Partition, resamples: int, seed: int) -> Stability:
+    """How the boundaries move when the same settings are run on resampled batches."""
+    require_whole("bootstrap", resamples, 1)
+    settings, found = partition.settings, partition.split
+    if found.count and settings.method == "bottom-up" and found.ranking is found.ranking.reported:
+        settings = replace(settings, refine=True)
+
+    def ends_of(cube: Cube) -> Ends:
+        return find_phases(replace(partition.aligned, cube=cube), settings).ends
+
+    return bootstrap(partition.aligned.cube, ends_of, partition.ends, partition.lags or 0, resamples, seed)

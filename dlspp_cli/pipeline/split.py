@@ -5,12 +5,14 @@ from functools import cached_property
 
 from dlspp_cli.choose.count import Count, choose_count, refined
 from dlspp_cli.costs.base import Ranking
-from dlspp_cli.notes import Note, counted
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.explain.strength import boundary_strengths
+from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.phases import Ends
 from dlspp_cli.search.run import Curve, find_by_threshold, find_curve, find_partitions
 from dlspp_cli.settings import SearchSettings
 
-CURVE_LENGTH = 20
+_CURVE_LENGTH = 20
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,15 @@ class Split:
     count: Count | None = None
     notes: tuple[Note, ...] = ()
 
+    @property
+    def phases(self) -> int:
+        """C as it was asked for or chosen; a threshold leaves it to the result."""
+        return len(self.ends) if self.settings.phases == "auto" else self.settings.phases
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        return {"phases": self.count.reason} if self.count else {}
+
     @cached_property
     def cost(self) -> float:
         return self.ranking.reported.overall(self.ends)
@@ -31,26 +42,44 @@ class Split:
     def curve(self) -> Curve:
         """The cost against C. Past the real phases an exact curve is slow, so unless asked for, it is bottom-up's."""
         settings = self.settings
-        method = "bottom-up" if settings.method == "exact" and not settings.max_phases else settings.method
-        most = settings.max_phases or max(CURVE_LENGTH, len(self.ends) + 5)
-        return find_curve(self.ranking, method, most, settings.min_length)
+        return self.curve_of("bottom-up" if settings.method == "exact" and not settings.max_phases else settings.method)
+
+    def curve_of(self, method: str) -> Curve:
+        """One search's curve, by default reaching a little past this partition."""
+        most = self.settings.max_phases or max(_CURVE_LENGTH, len(self.ends) + 5)
+        return find_curve(self.ranking, method, most, self.settings.min_length)
 
 
-def split(ranking: Ranking, settings: SearchSettings) -> Split:
-    """The phases that `settings` ask for."""
+def split(ranking: Ranking, settings: SearchSettings, count: Count | None = None) -> Split:
+    """The phases that `settings` ask for. `count` spares choosing an auto C again."""
+    if settings.refine and ranking is not ranking.reported:
+        raise DlsppError("--refine needs the cost of any interval, which a similarity lacks.", "Use --cost q.")
     if settings.threshold is not None:
         return Split(ranking, settings, find_by_threshold(ranking, settings.threshold, settings.min_length))
-    count = None
     if settings.phases == "auto":
-        count = choose_count(ranking.reported, settings.min_length, settings.max_phases)
+        count = count or choose_count(ranking.reported, settings.min_length, settings.max_phases)
         refine = settings.method == "bottom-up" and ranking is ranking.reported
-        settings = replace(settings, phases=count.phases, refine=refine or settings.refine)
+        settings = replace(settings, phases=count.phases, refine=refine)
     wanted = int(settings.phases)
     [ends] = find_partitions(ranking, settings.method, [wanted], settings.min_length)
+    if count and settings.refine and _nearly_equal(ends, count.ends):
+        settings = replace(settings, refine=False)  # the paper's own search gives this answer, so it stands
     if settings.refine:
-        plain, ends = ends, count.ends if count else refined(ranking.reported, wanted, settings.min_length)
-        settings = replace(settings, refine=ends != plain)
-    return Split(ranking, settings, ends, count, () if len(ends) == wanted else (_shortfall(settings, len(ends)),))
+        ends = count.ends if count else refined(ranking.reported, wanted, settings.min_length)
+    notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
+    return Split(ranking, settings, ends, count, notes)
+
+
+def _nearly_equal(first: Ends, second: Ends) -> bool:
+    return len(first) == len(second) and all(abs(a - b) <= 1 for a, b in zip(first, second, strict=True))
+
+
+def _idle_boundaries(ranking: Ranking, ends: Ends) -> tuple[Note, ...]:
+    cost = ranking.reported
+    saved = boundary_strengths(cost, ends) * cost.divisor
+    idle = [end for end, saving in zip(ends, saved, strict=False) if cost.prunable and saving <= cost.tolerance]
+    message = f"Cutting after {listing(idle)} saves nothing: fewer phases fit just as well."
+    return (Note("idle-boundary", "changed", message, "Lower --phases."),) if idle else ()
 
 
 def _shortfall(settings: SearchSettings, found: int) -> Note:

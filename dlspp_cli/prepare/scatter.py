@@ -56,12 +56,18 @@ class Scatters:
             scatters[:, after:, first:after] = strip[:, :, size:].swapaxes(1, 2)
         return scatters
 
+    def of(self, start: int, end: int) -> Floats:
+        """The scatter of one interval."""
+        scatter: Floats = self.between(np.array([start]), np.array([end]))[0]
+        return scatter
+
     @cached_property
     def running_trace(self) -> Floats:
         """The trace of the slices [0, end), for every end."""
         own = np.einsum("kjj->k", self.sums[:, :, 0])
         total: Floats = np.convolve(own, np.ones(self.lags + 1), "valid")
-        return total - total[0]
+        total -= total[0]
+        return total
 
     def with_lags(self, lags: int) -> "Scatters":
         """The same statistics for fewer lags."""

@@ -58,7 +58,7 @@ def measure_cells(cube: Cube) -> Cells:
         variable, values = part
         np.minimum(low[variable], values.min(axis=0), out=low[variable])
         np.maximum(high[variable], values.max(axis=0), out=high[variable])
-        _require_squarable(max(-low[variable].min(), high[variable].max()), variable)
+        require_squarable(max(-low[variable].min(), high[variable].max()), f"Variable {variable + 1}")
         shifted = values - origin[variable]
         sums[variable] += shifted.sum(axis=0)
         squares[variable] += np.einsum("bk,bk->k", shifted, shifted)
@@ -70,9 +70,10 @@ def measure_cells(cube: Cube) -> Cells:
     return Cells(origin + shift, np.where(is_frozen(low, high), 0.0, np.sqrt(variance)), low, high)
 
 
-def _require_squarable(magnitude: float, variable: int) -> None:
+def require_squarable(magnitude: float, place: str) -> None:
+    """Refuse values whose squares would overflow."""
     if magnitude > _LARGEST:
         raise DlsppError(
-            f"Variable {variable + 1} holds a value of size {magnitude:.3g}, which is too large to compute with.",
+            f"{place} holds a value of size {magnitude:.3g}, which is too large to compute with.",
             "If it is a code for a missing value, name it with --missing.",
         )

@@ -10,14 +10,14 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dlspp_cli import __version__
-from dlspp_cli.write.text import readable, side
+from dlspp_cli.write.text import cell_lines, readable, side
 
 #: A plotly figure: {"data": [...], "layout": {...}}.
 Chart = dict[str, Any]
 
 
 def render_page(template: str, charts: Mapping[str, Chart], **context: Any) -> str:
-    """Fill `template`, which extends base.html. Text in `context` is escaped; text in charts must go through `label`."""
+    """Fill `template`, which extends base.html. `context` is escaped; text in charts must go through `label`."""
     environment = Environment(
         loader=PackageLoader("dlspp_cli.report"),
         autoescape=True,
@@ -25,7 +25,7 @@ def render_page(template: str, charts: Mapping[str, Chart], **context: Any) -> s
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(readable=readable, side=side)
+    environment.filters.update(readable=readable, cell_lines=cell_lines, side=side)
     figures = json.dumps(charts, separators=(",", ":"), allow_nan=False, default=_plain).replace("<", "\\u003c")
     return environment.get_template(template).render(
         charts=charts, figures=figures, plotly=_plotly_script(), version=__version__, **context

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,11 +16,16 @@ _LOOK_AHEAD_ROUNDS = 12
 
 Pair = tuple[int, int, int]  # start, cut, end
 
+#: One run down to a single phase answers every count.
+_ranked: WeakKeyDictionary[Ranking, list[int]] = WeakKeyDictionary()
+
 
 def search(ranking: Ranking, counts: Sequence[int], min_length: int) -> list[Ends]:
     """A partition for each count; the minimum length can leave it with fewer phases."""
     prices = _Prices(ranking)
-    kept_longest = _rank_cuts(prices, min(counts))
+    if ranking not in _ranked:
+        _ranked[ranking] = _rank_cuts(prices)
+    kept_longest = _ranked[ranking]
     return [_lengthen(prices, [0, *sorted(kept_longest[: count - 1]), ranking.samples], min_length) for count in counts]
 
 
@@ -42,8 +48,8 @@ class _Prices(dict[Pair, float]):
         return [self[pair] for pair in pairs]
 
 
-def _rank_cuts(prices: _Prices, fewest: int) -> list[int]:
-    """All cuts, those that last longest first. Merging stops at `fewest` phases."""
+def _rank_cuts(prices: _Prices) -> list[int]:
+    """All cuts, those that last longest first."""
     samples = prices.ranking.samples
     bounds = np.arange(samples + 1)
     costs = np.empty(samples - 1)
@@ -51,14 +57,14 @@ def _rank_cuts(prices: _Prices, fewest: int) -> list[int]:
         costs[cuts - 1] = prices.measure(cuts - 1, cuts, cuts + 1)
         advance("Merging", 0.5 * cuts.max(initial=0) / samples)
     removed: list[int] = []
-    while len(bounds) - 1 > fewest:
+    while len(costs):
         prices.clear()
         level = float(np.sort(costs)[int(_STAGE_SHARE * len(costs))])
         _look_ahead(prices, bounds, costs, level)
-        bounds, costs, gone = _merge_up_to(prices, bounds, costs, level, len(bounds) - 1 - fewest)
+        bounds, costs, gone = _merge_up_to(prices, bounds, costs, level)
         removed += gone
-        advance("Merging", 0.5 + 0.5 * len(removed) / (samples - fewest))
-    return [*bounds[1:-1].tolist(), *reversed(removed)]
+        advance("Merging", 0.5 + 0.5 * len(removed) / (samples - 1))
+    return removed[::-1]
 
 
 def _look_ahead(prices: _Prices, bounds: Ints, costs: Floats, level: float) -> None:
@@ -77,9 +83,7 @@ def _look_ahead(prices: _Prices, bounds: Ints, costs: Floats, level: float) -> N
         costs[changed] = prices.measure(bounds[changed], bounds[changed + 1], bounds[changed + 2])
 
 
-def _merge_up_to(
-    prices: _Prices, bounds: Ints, costs: Floats, level: float, most: int
-) -> tuple[Ints, Floats, list[int]]:
+def _merge_up_to(prices: _Prices, bounds: Ints, costs: Floats, level: float) -> tuple[Ints, Floats, list[int]]:
     """Merge the cheapest pair, leftmost on a tie, while it costs at most `level`. Gives the new state and the cuts."""
     place, last = bounds.tolist(), len(bounds) - 1
     price: list[float] = [np.inf, *costs.tolist(), np.inf]
@@ -87,7 +91,7 @@ def _merge_up_to(
     queue = [(price[cut], cut) for cut in (np.flatnonzero(costs <= level) + 1).tolist()]
     heapq.heapify(queue)
     gone: list[int] = []
-    while queue and len(gone) < most:
+    while queue:
         cost, cut = heapq.heappop(queue)
         if cost != price[cut]:
             continue

@@ -29,7 +29,7 @@ def search(cost: Cost, counts: Sequence[int], min_length: int) -> list[Ends]:
     updates = len(cuts) ** 2 * most / 2
     if updates > MOST_UPDATES[cost.prunable]:
         raise DlsppError(
-            f"{job} would need about {updates:.0e} steps; the limit for this cost is {MOST_UPDATES[cost.prunable]:.0e}.",
+            f"{job} would need about {updates:.0e} steps; the limit here is {MOST_UPDATES[cost.prunable]:.0e}.",
             _REMEDY,
         )
     require_memory(24.0 * most * len(cuts), job, _REMEDY)

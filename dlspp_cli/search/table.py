@@ -54,7 +54,9 @@ class Table:
         near_costs = self._score(block, near)
         self._settle(block, near, near_costs)
         room = self.best[1:, block] - onward - self.cost.tolerance
-        rivals = np.flatnonzero((self.best[:-1, :anchor] + self._floors[:anchor] < room.max(axis=1)[:, None]).any(axis=0))
+        rivals = np.flatnonzero(
+            (self.best[:-1, :anchor] + self._floors[:anchor] < room.max(axis=1)[:, None]).any(axis=0)
+        )
         self._floors[rivals] = self.cost(self.places[rivals], np.full_like(rivals, self.places[anchor]))
         rivals = rivals[(self.best[:-1, rivals] + self._floors[rivals] < room.max(axis=1)[:, None]).any(axis=0)]
         improved = False

@@ -11,6 +11,7 @@ Columns = Mapping[str, Sequence[Any]]
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[\d.]+")
+_FIGURE = re.compile(r".*%|\d+–\d+")
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"}
 
 
@@ -49,6 +50,12 @@ def readable(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def cell_lines(value: Any) -> list[str]:
+    """A table cell for people; a tuple has a line for each item."""
+    return [readable(item) for item in (value if isinstance(value, tuple) else [value])]
+
+
 def side(values: Iterable[Any]) -> Literal["left", "right"]:
-    """Where a column is aligned: text on the left, numbers and percentages on the right."""
-    return "left" if any(isinstance(value, str) and not value.endswith("%") for value in values) else "right"
+    """Where a column is aligned: text on the left, numbers, ranges and percentages on the right."""
+    numbers = all(_FIGURE.fullmatch(value) for value in values if isinstance(value, str))
+    return "right" if numbers and not any(isinstance(value, tuple) for value in values) else "left"

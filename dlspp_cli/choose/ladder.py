@@ -1,0 +1,91 @@
+"""From more boundaries than are real down to none: the least convincing goes first, and its neighbours resettle."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats
+from dlspp_cli.choose.judge import Judge, StructureJudge
+from dlspp_cli.costs.base import Cost
+from dlspp_cli.costs.q import QCost
+from dlspp_cli.phases import Ends
+from dlspp_cli.search.run import find_partitions
+
+_MOVES = np.array([-50, -20, -8, -4, -2, -1, 0, 1, 2, 4, 8, 20, 50])
+_SHORTEST_CURVE, _LONGEST_CURVE = 64, 400
+_PROMISING = 1.5  # times the tail
+
+
+class Rung(NamedTuple):
+    """A partition, the gain of its least convincing boundary, and whether that one convinces."""
+
+    ends: Ends
+    gain: float
+    convincing: bool
+
+
+class Ladder:
+    """Starts from the bottom-up partition that holds every promising cut, and at least `at_least` phases.
+
+    The curve's length depends on the samples alone, so that no option moves the elbow.
+    """
+
+    def __init__(self, cost: Cost, min_length: int, at_least: int = 1) -> None:
+        self.cost, self.min_length = cost, min_length
+        length = max(min(cost.samples // 2, max(_SHORTEST_CURVE, min(cost.samples // 10, _LONGEST_CURVE))), 1)
+        partitions = find_partitions(cost, "bottom-up", range(1, max(length, at_least) + 1), 1)
+        drops = _drops(cost, partitions[:length])
+        far_down = np.sort(drops[len(drops) // 2 :])
+        self.tail = max(float(far_down[len(far_down) // 2]) if len(drops) else 0.0, 100 * cost.tolerance, 1e-300)
+        promising = int(np.flatnonzero(drops > _PROMISING * self.tail).max(initial=0)) + 4
+        self._top = partitions[min(max(promising, at_least), len(partitions)) - 1]
+        self._judge = StructureJudge(cost, self.tail) if isinstance(cost, QCost) else Judge(cost, self.tail)
+
+    def descend(self) -> Iterator[Rung]:
+        """Rungs from the most phases down to one."""
+        gain, saving, convinces = cache(self._judge.gain), cache(self._judge.saving), cache(self._judge.convinces)
+        bounds = [0, *self._top]
+        while len(bounds) > 2 and min(np.diff(bounds)) < self.min_length:
+            short = int(np.diff(bounds).argmin())
+            sides = [cut for cut in (short, short + 1) if 0 < cut < len(bounds) - 1]
+            del bounds[min(sides, key=lambda cut: saving(*bounds[cut - 1 : cut + 2]))]
+        self._settle(bounds, range(len(bounds)))
+        while len(bounds) > 2:
+            triples = sorted(
+                zip(bounds, bounds[1:], bounds[2:], strict=False), key=lambda triple: (gain(*triple), saving(*triple))
+            )
+            doubtful = next((triple for triple in triples if not convinces(*triple)), None)
+            weakest = doubtful or triples[0]
+            yield Rung(tuple(bounds[1:]), gain(*weakest), doubtful is None)
+            index = bounds.index(weakest[1])
+            del bounds[index]
+            self._settle(bounds, range(index - 1, index + 1))
+        yield Rung((self.cost.samples,), np.inf, True)
+
+    def _settle(self, bounds: list[int], which: range) -> None:
+        for index in (index for index in which if 0 < index < len(bounds) - 1):
+            start, cut, end = bounds[index - 1 : index + 2]
+            if self._judge.allows_move(start, cut, end, best := self._climb(start, cut, end)):
+                bounds[index] = best
+
+    def _climb(self, start: int, cut: int, end: int) -> int:
+        """Move a cut while a nearby place saves more."""
+        while True:
+            cuts = cut + _MOVES
+            cuts = cuts[(cuts >= start + self.min_length) & (cuts <= end - self.min_length)]
+            gains = self.cost.merge_costs(np.full_like(cuts, start), cuts, np.full_like(cuts, end))
+            if gains.max() <= gains[cuts == cut][0] + self.cost.tolerance:
+                return cut
+            cut = int(cuts[np.argmax(gains >= gains.max() - self.cost.tolerance)])
+
+
+def _drops(cost: Cost, partitions: list[Ends]) -> Floats:
+    """What each added cut of nested partitions saves."""
+    triples = []
+    for coarse, fine in pairwise(partitions):
+        new = next(index for index, end in enumerate(fine) if end != coarse[index])
+        triples.append((fine[new - 1] if new else 0, fine[new], fine[new + 1]))
+    return cost.merge_costs(*np.array(triples).T) if triples else np.empty(0)

@@ -1,0 +1,103 @@
+"""Aligned batches in, the evidence for C, A and d out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from dlspp_cli.choose.components import choose_components
+from dlspp_cli.choose.held_out import HeldOut
+from dlspp_cli.choose.lags import LagChoice, choose_lags
+from dlspp_cli.choose.parallel_analysis import components_above_chance
+from dlspp_cli.costs import COSTS
+from dlspp_cli.costs.base import Ranking
+from dlspp_cli.costs.material import Material
+from dlspp_cli.notes import Note, listing
+from dlspp_cli.pipeline.split import Split, split
+from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.search.run import Curve
+from dlspp_cli.settings import SearchSettings, require_whole
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One search with one A: its curve and its chosen partition, and the costs of both on held-out batches."""
+
+    components: int | None
+    curve: Curve
+    split: Split
+    held_out: list[float] | None = None
+    held_out_cost: float | None = None
+
+    @classmethod
+    def of(cls, split: Split, components: int | None) -> "Trial":
+        """The trial behind a partition that is already made."""
+        return cls(components, split.curve, split)
+
+    @property
+    def phases(self) -> int:
+        return self.split.phases
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`above_chance` counts the lagged matrix's components by parallel analysis, for 0 lags and up."""
+
+    aligned: Aligned = field(repr=False)
+    trials: list[Trial]
+    suggested: Trial
+    reasons: dict[str, str]
+    lags: int | None = None
+    lag_choice: LagChoice | None = None
+    above_chance: tuple[int, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        """What tells each trial from the others."""
+        one_method = len({trial.curve.method for trial in self.trials}) == 1 and self.lags is not None
+        return [
+            " ".join([trial.curve.method] * (not one_method) + [f"A={trial.components}"] * bool(trial.components))
+            for trial in self.trials
+        ]
+
+
+def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], components: Sequence[int]) -> Survey:
+    """A trial for each method and each number of components that leaves a residual."""
+    material = Material(aligned.cube)
+    if COSTS[settings.cost].built_on == "series":
+        trials = _try(material.ranking(settings.cost, 0, 0), settings, methods, None)
+        return Survey(aligned, trials, trials[0], trials[0].split.reasons, notes=aligned.notes)
+    for tried in components:
+        require_whole("components", tried, 1)
+    lag_choice = choose_lags(material) if settings.lags == "auto" else None
+    lags = lag_choice.lags if lag_choice else int(settings.lags)
+    widest = len(lag_choice.correlations) if lag_choice else lags
+    above_chance = tuple(components_above_chance(material.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
+    columns = material.scatters(lags).columns
+    usable = [tried for tried in components if tried < columns] or [min(components)]
+    material.spectra(lags, max(usable))
+    held_out, trials = HeldOut(material, aligned.batches.names, lags), []
+    for tried in usable:
+        ranking = material.ranking(settings.cost, tried, lags)
+        trials += _try(ranking, replace(settings, components=tried, lags=lags), methods, held_out)
+    best, why = choose_components(material, lags)
+    suggested = min(trials, key=lambda trial: abs((trial.components or 0) - best))
+    reasons = suggested.split.reasons | ({"components": why} if len(usable) > 1 else {})
+    reasons |= {"lags": lag_choice.reason} if lag_choice else {}
+    notes = aligned.notes
+    if skipped := [tried for tried in components if tried not in usable]:
+        message = f"Left out A = {listing(skipped)}: there are only {columns} usable columns."
+        notes = (*notes, Note("components-skipped", "changed", message))
+    return Survey(aligned, trials, suggested, reasons, lags, lag_choice, above_chance, notes)
+
+
+def _try(ranking: Ranking, settings: SearchSettings, methods: Sequence[str], held_out: HeldOut | None) -> list[Trial]:
+    trials: list[Trial] = []
+    components = int(settings.components) if held_out else None
+    for method in methods:
+        at_elbow = split(ranking, replace(settings, method=method), trials[0].split.count if trials else None)
+        curve = at_elbow.curve_of(method)
+        trials.append(Trial(components, curve, at_elbow))
+        if held_out and components:
+            *along, chosen = (held_out.cost(ends, components) for ends in [*curve.partitions, at_elbow.ends])
+            trials[-1] = replace(trials[-1], held_out=along, held_out_cost=chosen)
+    return trials
