@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -44,3 +44,16 @@ def single_blas_thread() -> AbstractContextManager[Any]:
 
     limits: AbstractContextManager[Any] = threadpool_limits(1, user_api="blas")
     return limits
+
+
+def ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, each made in another thread while the caller works on the one before."""
+    from concurrent.futures import ThreadPoolExecutor
+    from contextvars import copy_context
+    from itertools import islice
+
+    with ThreadPoolExecutor(1) as maker:
+        coming = maker.submit(copy_context().run, list, islice(items, 1))
+        while made := coming.result():
+            coming = maker.submit(copy_context().run, list, islice(items, 1))
+            yield made[0]

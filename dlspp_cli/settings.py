@@ -7,6 +7,7 @@ from typing import Any, Literal
 from dlspp_cli.errors import DlsppError
 
 Auto = Literal["auto"]
+LIMIT_KINDS = ("calibrated", "theory")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class ReadSettings:
     exclude_batches: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     encoding: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    sheet: str | None = None
     key: str | None = None
     axes: str | None = None
     batch_length: int | None = None
@@ -74,6 +78,22 @@ class SegmentSettings(SearchSettings):
 
     method: str = "exact"
     cost: str = "mean"
+
+
+@dataclass(frozen=True)
+class MonitorSettings:
+    """How often normal batches may pass a limit: `confidence` is for their samples, `alarm_share` for alarms."""
+
+    limits: str = "calibrated"
+    confidence: float = 0.99
+    alarm_share: float = 0.05
+
+    def __post_init__(self) -> None:
+        require_among("limits", self.limits, LIMIT_KINDS)
+        if not (isinstance(self.confidence, float) and 0.5 <= self.confidence < 1):
+            raise DlsppError(f"--confidence cannot be {self.confidence!r}.", "Give 0.5 up to below 1, such as 0.99.")
+        if not (isinstance(self.alarm_share, float) and 0 < self.alarm_share <= 0.5):
+            raise DlsppError(f"--alarm-share cannot be {self.alarm_share!r}.", "Give above 0 up to 0.5, such as 0.05.")
 
 
 def require_whole(name: str, value: Any, least: int) -> None:

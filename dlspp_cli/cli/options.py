@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from dlspp_cli.costs import COSTS, SCORES
 from dlspp_cli.search import METHODS
+from dlspp_cli.settings import LIMIT_KINDS
 
 GROUPS = ARGUMENTS, PHASES, LIMITS, TABLES, ARRAYS, ALIGNMENT, OUTPUT = (
     "Arguments",
@@ -80,6 +81,9 @@ OPTIONS = {
     "threshold": Option("--threshold", "COST", PHASES, "The sliding window's limit per phase, in place of C.", number),
     "max_phases": Option("--max-phases", "N", PHASES, "The length of the cost curve, and the most for auto.", whole),
     "score": choice("--score", PHASES, "Sum each segment's errors, or take their mean", SCORES),
+    "limits": choice("--limits", LIMITS, "From held-out batches, or from the textbook formulas", LIMIT_KINDS),
+    "confidence": Option("--confidence", "SHARE", LIMITS, "The share of normal samples under each limit.", number),
+    "alarm_share": Option("--alarm-share", "SHARE", LIMITS, "The share of normal batches that may alarm.", number),
     "batch": Option("--batch", "COLUMN", TABLES, "The column that names the batch."),
     "time": Option("--time", "COLUMN", TABLES, "The time column."),
     "step": Option("--step", "COLUMN", TABLES, "The recipe step column."),
@@ -88,6 +92,9 @@ OPTIONS = {
     "exclude_batches": Option("--exclude-batches", "NAMES", TABLES, "Leave out these batches.", names),
     "missing": Option("--missing", "CODES", TABLES, "Codes that mean a missing value, such as -9999.", names),
     "encoding": Option("--encoding", "NAME", TABLES, "The text encoding, such as cp1252 or gb18030."),
+    "decimal": choice("--decimal", TABLES, "The decimal mark, where 1,234 leaves it open", ("point", "comma")),
+    "date_order": choice("--date-order", TABLES, "The order of day, month and year in 01/02/03", ("dmy", "mdy", "ymd")),
+    "sheet": Option("--sheet", "NAME", TABLES, "Read only this sheet of a workbook."),
     "key": Option("--key", "NAME", ARRAYS, "Which array of an NPZ or MATLAB file."),
     "axes": Option("--axes", "ORDER", ARRAYS, "The axis order, in b (batch), v (variable), t (time). Default: bvt."),
     "batch_length": Option("--batch-length", "N", ARRAYS, "Rows per batch of a stacked matrix.", whole),

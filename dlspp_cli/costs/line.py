@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.costs.series import SeriesCost, running_sum, squared_norms
+from dlspp_cli.costs.series import ROUND_OFF, SeriesCost, running_sum, squared_norms
 
 
 class Lines(NamedTuple):
@@ -23,6 +23,7 @@ class LineCost(SeriesCost):
     def __init__(self, series: Floats, per_sample: bool = False) -> None:
         super().__init__(series, per_sample)
         self._moments = running_sum(self.series * (np.arange(self.samples) - self.samples / 2)[:, None])
+        self.tolerance += ROUND_OFF * np.abs(self._moments).max(axis=0) @ np.abs(self.series).max(axis=0)
 
     def lines(self, starts: Ints, ends: Ints) -> Lines:
         lengths = (ends - starts).astype(np.float64)

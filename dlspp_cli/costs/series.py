@@ -8,6 +8,8 @@ from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.phases import Ends, spans
 
+#: Of the largest running sum. It is kept tight, so that small steps still count beside huge ones.
+ROUND_OFF = 4e-15
 _PIECE_CELLS = 16_384  # keeps every temporary array in the cache
 
 
@@ -35,7 +37,7 @@ class SeriesCost(Cost):
         self.prunable = self.least_squares and not per_sample
         self.sums = running_sum(self.series)
         self.squares = running_sum(squared_norms(self.series))
-        self.tolerance = 2e-15 * self.squares[-1]
+        self.tolerance = ROUND_OFF * self.squares[-1]
 
     @abstractmethod
     def errors(self, starts: Ints, ends: Ints) -> Floats:

@@ -54,18 +54,21 @@ class Table:
         near_costs = self._score(block, near)
         self._settle(block, near, near_costs)
         room = self.best[1:, block] - onward - self.cost.tolerance
-        rivals = np.flatnonzero(
-            (self.best[:-1, :anchor] + self._floors[:anchor] < room.max(axis=1)[:, None]).any(axis=0)
-        )
-        self._floors[rivals] = self.cost(self.places[rivals], np.full_like(rivals, self.places[anchor]))
-        rivals = rivals[(self.best[:-1, rivals] + self._floors[rivals] < room.max(axis=1)[:, None]).any(axis=0)]
         improved = False
-        for starts in self._tiles(rivals, block):
-            hopeful = ((self.best[:-1, starts] + self._floors[starts])[:, None] < room[:, :, None]).any(axis=0)
-            improved |= self._relax(block, starts, self._score(block, starts, hopeful))
+        for starts in self._tiles(self._rivals(anchor, room.max(axis=1, keepdims=True)), block):
+            floors = self.best[:-1].take(starts, axis=1) + self._floors[starts]
+            rows = np.flatnonzero(floors.min(axis=1) < room.max(axis=1))
+            hopeful = (floors[rows, None] < room[rows, :, None]).any(axis=0)
+            improved |= len(self._relax(block, starts, self._score(block, starts, hopeful), rows)) > 0
         if improved:
             self._settle(block, near, near_costs)
         self._floors[: block.start] += onward[-1]
+
+    def _rivals(self, anchor: int, room: Floats) -> Ints:
+        """The starts whose floor leaves them a chance. A floor sags with every block, so theirs are renewed first."""
+        starts = np.flatnonzero((self.best[:-1, :anchor] + self._floors[:anchor] < room).any(axis=0))
+        self._floors[starts] = self.cost(self.places[starts], np.full_like(starts, self.places[anchor]))
+        return starts[(self.best[:-1].take(starts, axis=1) + self._floors[starts] < room).any(axis=0)]
 
     def _tiles(self, starts: Ints, block: slice) -> list[Ints]:
         size = max(64, _TILE_CELLS // (len(self.best) * (block.stop - block.start)))
@@ -73,23 +76,30 @@ class Table:
 
     def _score(self, block: slice, starts: Ints, wanted: Mask | bool = True) -> Floats:
         """Costs as ends × starts; ∞ where a phase would be too short or is not wanted."""
-        ends, starts = np.broadcast_arrays(self.places[block, None], self.places[starts])
-        scored = (ends - starts >= self.min_length) & wanted
-        costs = np.full(scored.shape, np.inf)
-        costs[scored] = self.cost(starts[scored], ends[scored])
-        return costs
+        ends, starts = self.places[block], self.places[starts]
+        scored = (ends[:, None] >= starts + self.min_length) & wanted
+        cells = np.flatnonzero(scored)
+        rows = cells // len(starts)
+        costs = np.full(scored.size, np.inf)
+        costs[cells] = self.cost(starts.take(cells - rows * len(starts)), ends.take(rows))
+        return costs.reshape(scored.shape)
 
-    def _relax(self, block: slice, starts: Ints, costs: Floats) -> bool:
-        """Let each start try to end a phase in the block. On a tie the earlier winner stays."""
-        totals = self.best[:-1, starts][:, None] + costs
+    def _relax(self, block: slice, starts: Ints, costs: Floats, rows: Ints | None = None) -> Ints:
+        """Let each start try to add a phase to the `rows` of the table, and give the rows that this improves.
+
+        On a tie the earlier winner stays.
+        """
+        rows = np.arange(len(self.best) - 1) if rows is None else rows
+        totals = self.best.take(starts, axis=1)[rows, None] + costs
         least = totals.min(axis=2)
-        phases, ends = np.nonzero(least < self.best[1:, block] - self.cost.tolerance)
-        winners = (totals[phases, ends] <= (least[phases, ends] + self.cost.tolerance)[:, None]).argmax(axis=1)
-        self.best[phases + 1, ends + block.start] = least[phases, ends]
-        self._previous[phases + 1, ends + block.start] = starts[winners]
-        return bool(len(phases))
+        won, ends = np.nonzero(least < self.best[rows + 1, block] - self.cost.tolerance)
+        winners = (totals[won, ends] <= (least[won, ends] + self.cost.tolerance)[:, None]).argmax(axis=1)
+        self.best[rows[won] + 1, ends + block.start] = least[won, ends]
+        self._previous[rows[won] + 1, ends + block.start] = starts[winners]
+        return np.flatnonzero(np.bincount(rows[won] + 1))
 
     def _settle(self, block: slice, starts: Ints, costs: Floats) -> None:
         """Starts inside the block build on each other, so they are tried until nothing improves."""
-        while self._relax(block, starts, costs):
-            pass
+        rows = self._relax(block, starts, costs)
+        while len(rows := rows[rows < len(self.best) - 1]):
+            rows = self._relax(block, starts, costs, rows)
