@@ -37,6 +37,7 @@ class Roles:
     time: str | None = None
     step: str | None = None
     timestamps: bool = False
+    time_of_day: bool = False
     date: str | None = None
     date_order: str | None = None
     utc_offset: float | None = None
@@ -47,7 +48,8 @@ class Roles:
 class Batches:
     """A data set. Batches are fetched one at a time through `load`, so it may be larger than memory.
 
-    Where the input is one array, `cube` gives the same values, gaps included, many batches at a time.
+    Where the input is one array, `cube` gives the same values, gaps included, many batches at a time. `complete`
+    promises that there are no gaps.
     """
 
     names: tuple[str, ...]
@@ -60,6 +62,7 @@ class Batches:
     notes: tuple[Note, ...] = ()
     layout: str = ""
     cube: Cube | None = None
+    complete: bool = False
 
     def __len__(self) -> int:
         return len(self.names)
@@ -104,6 +107,9 @@ class Batches:
 
 def clock_text(roles: Roles, value: float) -> str | float:
     """A clock reading as users write it: ISO text for a timestamp, and otherwise the number."""
+    if roles.time_of_day:
+        minutes, seconds = divmod(round(float(value), 6), 60)
+        return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
     if not roles.timestamps:
         return int(value) if float(value).is_integer() and abs(value) < 2**53 else float(value)
     moment = datetime(1970, 1, 1) + timedelta(seconds=round(float(value) + (roles.utc_offset or 0), 6))

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from dlspp_cli.errors import DlsppError
 
 Auto = Literal["auto"]
+ALIGNMENTS = ("auto", "none", "linear", "step", "indicator", "dtw")
 LIMIT_KINDS = ("calibrated", "theory")
 
 

@@ -1,22 +1,30 @@
-"""Put batches on one time axis."""
+"""Putting batches on one time axis, with no gaps."""
 
 import numpy as np
 
 from dlspp_cli.batches import Batches
-from dlspp_cli.cube import Cube
 from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import counted
 from dlspp_cli.prepare.aligned import Aligned
-from dlspp_cli.settings import AlignSettings
+from dlspp_cli.settings import ALIGNMENTS, AlignSettings
 
 
 def align(batches: Batches, settings: AlignSettings) -> Aligned:
-    """The batches as a cube."""
+    """Leave out what is cut short or mostly missing, resample, align, and fill the gaps."""
+    if settings.align not in ALIGNMENTS:
+        raise DlsppError(f"--align cannot be '{settings.align}'.", f"Give one of {', '.join(ALIGNMENTS)}.")
+    if settings.indicator and settings.align not in ("auto", "indicator"):
+        raise DlsppError(f"--indicator has no use with --align {settings.align}.", "Leave out one of the two.")
     if len(batches) < 2:
-        raise DlsppError("There is only one batch.", "Give at least two.")
-    samples = int(np.median(batches.lengths))
-    places = [np.linspace(0, n - 1, samples) for n in batches.lengths]
-    cube = np.array(
-        [[np.interp(p, np.arange(len(v)), v) for v in b.values.T] for b, p in zip(batches, places, strict=True)]
-    )
-    method = "none" if len(set(batches.lengths)) == 1 else "linear"
-    return Aligned(batches, Cube.of(cube), method, places.__getitem__, notes=batches.notes)
+        raise DlsppError(
+            f"The data is one batch of {counted(batches.lengths[0], 'sample')}, and phases are found across several.",
+            "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
+            "--batch-length. `dlspp segment` cuts a single series.",
+        )
+    plain = batches.complete and not batches.steps and batches.roles.time is None
+    if batches.cube and plain and settings.align in ("auto", "none") and not settings.indicator:
+        rows = np.arange(batches.cube.samples, dtype=np.float64)
+        return Aligned(batches, batches.cube, "none", lambda _: rows, notes=batches.notes)
+    from dlspp_cli.prepare.uneven import align_uneven
+
+    return align_uneven(batches, settings)

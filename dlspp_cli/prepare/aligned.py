@@ -15,7 +15,8 @@ class Aligned:
 
     `batches` are those that were kept, as recorded. `positions(i)` gives, for each aligned sample, the fractional
     0-based row of batch i that it stands for. `method` is never "auto". `step_ends` are the aligned ends of the
-    recipe steps, if there are any, and `notes` is the whole record, the reader's included.
+    recipe steps, if there are any, and `notes` is the whole record, the reader's included. `recipe` names those
+    steps, and `interval` is the usual time between rows, unless each row was taken as one sample.
     """
 
     batches: Batches
@@ -25,3 +26,5 @@ class Aligned:
     step_ends: tuple[int, ...] = ()
     indicator: str | None = None
     notes: tuple[Note, ...] = ()
+    recipe: tuple[str, ...] = ()
+    interval: float | None = None

@@ -1,48 +1,122 @@
-"""Files, streams and data in memory → batches, with a record of what was found and done."""
+"""Files, streams and data in memory → batches, with a record of what was found and done.
 
-import io
-import sys
-from pathlib import Path
+Each format's library is imported only when a file of that format turns up.
+"""
+
+import os
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from dlspp_cli.batches import Batch, Batches, Roles
+from dlspp_cli.batches import Batches
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import listing
+from dlspp_cli.read.arrays import is_table, read_arrays
+from dlspp_cli.read.expected import Expected
+from dlspp_cli.read.finish import finish
+from dlspp_cli.read.held import Held, choose_array
+from dlspp_cli.read.names import numbered
+from dlspp_cli.read.sources import Source, find_sources
+from dlspp_cli.read.table import NoTableError, Table
 from dlspp_cli.settings import ReadSettings
 
 
-def _bytes(source: Any) -> bytes:
-    source = source[0] if isinstance(source, list | tuple) else source
-    return sys.stdin.buffer.read() if str(source) == "-" else Path(source).read_bytes()
+def read_batches(source: Any, settings: ReadSettings, expected: Expected | None = None) -> Batches:
+    """The batches in a path, several paths, a folder, "-" for standard input, or data in memory.
 
-
-def _of(batches: list[Batch], variables: Any, roles: Roles) -> Batches:
-    names, lengths = tuple(b.name for b in batches), tuple(len(b.values) for b in batches)
-    return Batches(names, tuple(map(str, variables)), ("",) * len(variables), lengths, batches.__getitem__, roles)
-
-
-def read_batches(source: Any, settings: ReadSettings) -> Batches:
-    """The batches in `source`."""
-    data = source if isinstance(source, np.ndarray) else _bytes(source)
-    if isinstance(data, bytes) and not data.startswith((b"PK", b"\x93NUMPY")):
-        import pandas as pd
-
-        frame = pd.read_csv(io.BytesIO(data), float_precision="round_trip")
-        batch, time, *variables = frame.columns
-        parts = [
-            Batch(str(name), rows[variables].to_numpy(float), rows[time].to_numpy(float))
-            for name, rows in frame.groupby(batch, sort=False)
-        ]
-        return _of(parts, variables, Roles(batch, time))
-    held = np.load(io.BytesIO(data)) if isinstance(data, bytes) else data
-    held = {"X": held} if isinstance(held, np.ndarray) else held
-    cube = held["X"].astype(float)
-    variables = held.get("variables", [f"x{j + 1}" for j in range(cube.shape[1])])
-    return _of([Batch(str(i + 1), values.T) for i, values in enumerate(cube)], variables, Roles())
+    Each is in time order, with NaN for what is missing. Nothing is filled, aligned or left out unasked. Columns
+    that are `expected` keep the roles that they had in training.
+    """
+    return _read(source, settings, series=False, expected=expected)
 
 
 def read_series(source: Any, settings: ReadSettings) -> Batches:
-    """The one series in `source`."""
-    values = np.asarray(source, float) if isinstance(source, np.ndarray) else np.loadtxt(io.BytesIO(_bytes(source)))
-    values = values.reshape(len(values), -1)
-    return _of([Batch("series", values)], [f"x{j + 1}" for j in range(values.shape[1])], Roles())
+    """One series, of one or more columns, as a single batch."""
+    batches = _read(source, settings, series=True)
+    if len(batches) > 1:
+        raise DlsppError(
+            f"The data holds {len(batches):,} batches ({listing(batches.names, 3)}), not one series.",
+            "Give one of them, or cut their mean trajectory with `dlspp partition --cost mean`.",
+        )
+    return batches
+
+
+def _read(source: Any, settings: ReadSettings, series: bool, expected: Expected | None = None) -> Batches:
+    if settings.batch_length is not None and settings.batch_length < 1:
+        raise DlsppError(f"--batch-length cannot be {settings.batch_length}.", "Give the rows of one batch.")
+    paths = source if isinstance(source, list | tuple) else [source]
+    skipped: list[str] = []
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
+        tables, helds = _open(find_sources(paths), settings, series, skipped)
+    else:
+        from dlspp_cli.read.memory import from_memory
+
+        tables, helds = from_memory(source, series)
+    if helds and all(is_table(held, settings) for held in helds):
+        tables, helds = tables + [_as_table(held) for held in helds], []
+    if tables and helds:
+        raise DlsppError(
+            f"The input mixes tables ({tables[0].source}) with arrays ({helds[0].source}).",
+            "Name the files of one kind.",
+        )
+    if expected:
+        settings = expected.settings(settings, (helds[0].variables or ()) if helds else tables[0].names)
+    if helds:
+        return finish(read_arrays(helds, settings), settings)
+    from dlspp_cli.read.tables import read_tables
+
+    return finish(read_tables(tables, skipped, settings, series), settings)
+
+
+def _open(
+    sources: Sequence[Source], settings: ReadSettings, series: bool, skipped: list[str]
+) -> tuple[list[Table], list[Held]]:
+    """What the files hold. Those of a folder that hold no data, such as a read-me, are added to `skipped`."""
+    tables, helds, refusals = [], [], []
+    for source in sources:
+        try:
+            if source.format in ("text", "Excel", "Parquet"):
+                tables += _tables(source, settings, series, skipped)
+            else:
+                helds.append(_held(source, settings))
+        except NoTableError as refusal:
+            if not source.listed:
+                raise
+            refusals.append(refusal)
+            skipped.append(source.name)
+    if not tables and not helds:
+        raise refusals[0]
+    return tables, helds
+
+
+def _tables(source: Source, settings: ReadSettings, series: bool, skipped: list[str]) -> list[Table]:
+    if source.format == "Parquet":
+        from dlspp_cli.read.frames import read_parquet
+
+        return [read_parquet(source)]
+    if source.format == "Excel":
+        from dlspp_cli.read.workbook import read_workbook
+
+        sheets, others = read_workbook(source, settings, series)
+        skipped += others
+        return sheets
+    from dlspp_cli.read.delimited import read_text
+
+    return [read_text(source, settings, series)]
+
+
+def _held(source: Source, settings: ReadSettings) -> Held:
+    from dlspp_cli.read import matlab, npy
+
+    readers = {"NPY": npy.npy_entries, "NPZ": npy.npz_entries, "MATLAB": matlab.matlab_entries}
+    entries = readers.get(source.format, matlab.hdf5_entries)(source)
+    return choose_array(source.name, source.label, entries, None if source.format == "NPY" else settings.key)
+
+
+def _as_table(held: Held) -> Table:
+    from dlspp_cli.read.frames import columns_table
+
+    array = held.data.load()
+    if array.dtype.names:
+        return columns_table(array.dtype.names, [array[name].ravel() for name in array.dtype.names], held.label)
+    names = held.variables if held.variables and len(held.variables) == array.shape[1] else None
+    return columns_table(names or numbered(array.shape[1]), list(array.T), held.label, headed=names is not None)

@@ -1,0 +1,109 @@
+"""What is the same for every layout: the step, the choice of batches and variables, and the record."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from dlspp_cli.batches import Batches
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.read.missing import gap_notes
+from dlspp_cli.read.names import fold, match, rank, require, tidy
+from dlspp_cli.read.steps import find_step, with_step
+from dlspp_cli.settings import ReadSettings
+
+
+@dataclass(frozen=True)
+class Found:
+    """Batches whose variables are still all the columns that might be one.
+
+    Those in `levels` hold no numbers, but codes for these texts. `tokens` counts what stood in place of numbers.
+    """
+
+    batches: Batches
+    named: bool = True
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    tokens: Mapping[str, Counter[str]] = field(default_factory=dict)
+
+
+def finish(found: Found, settings: ReadSettings) -> Batches:
+    """The batches and variables that are asked for."""
+    batches = _without_excluded(found.batches, settings.exclude_batches)
+    if not found.named and _are_new_names(settings.variables, batches.variables):
+        batches = replace(batches, variables=tuple(settings.variables))
+    names, unused = batches.variables, dict(batches.roles.unused)
+    keys = [name for name in (batches.roles.batch, batches.roles.time, batches.roles.date) if name]
+    ignored = {require(name, [*names, *unused, *keys], "column", "--ignore") for name in settings.ignore}
+    wanted = [require(name, names, "variable", "--variables") for name in settings.variables]
+    free = [column for column, name in enumerate(names) if name not in ignored and name not in wanted]
+    if settings.step:
+        step: int | None = names.index(require(settings.step, names, "column", "--step"))
+    else:
+        step = find_step(batches, free, list(found.levels))
+    if step is not None:
+        batches = with_step(batches, step, found.levels.get(names[step]))
+    others = {names[column]: _other_role(names[column], found, bool(wanted)) for column in free if column != step}
+    chosen = [name for name in dict.fromkeys(wanted) if name not in ignored] or [n for n in others if not others[n]]
+    unused |= dict.fromkeys(ignored, "ignored") | {name: role for name, role in others.items() if role}
+    if not chosen:
+        raise DlsppError(
+            f"No column of numbers is left to model among {listing([*keys, *names, *dict(batches.roles.unused)])}.",
+            "Check the export, or name the variables with --variables.",
+        )
+    places = {name: column for column, name in enumerate(names)}
+    batches = batches.select_variables([places[name] for name in chosen])
+    batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())))
+    return replace(batches, notes=(*_role_notes(batches), *batches.notes, *gap_notes(batches, found.tokens)))
+
+
+def _without_excluded(batches: Batches, excluded: Sequence[str]) -> Batches:
+    names = {_batch_named(str(name), batches.names) for name in excluded}
+    if not names:
+        return batches
+    if len(names) == len(batches):
+        raise DlsppError("Every batch is excluded.", "Name fewer in --exclude-batches.")
+    note = Note("excluded", "changed", f"Left out as asked: {listing(sorted(names))}.")
+    return batches.select([index for index, name in enumerate(batches.names) if name not in names]).noting(note)
+
+
+def _batch_named(wanted: str, names: Sequence[str]) -> str:
+    """Batch names are text: 1.1 is not 1-1, so only letter case is forgiven."""
+    alike = [name for name in names if fold(name) == fold(wanted)]
+    if tidy(wanted) in names or len(alike) == 1:
+        return tidy(wanted) if tidy(wanted) in names else alike[0]
+    return require(wanted, names, "batch", "--exclude-batches", exact=True)
+
+
+def _are_new_names(wanted: Sequence[str], numbered: Sequence[str]) -> bool:
+    """As many names as there are nameless variables name them in turn."""
+    return len(set(wanted)) == len(numbered) and not any(match(name, numbered) for name in wanted)
+
+
+def _other_role(name: str, found: Found, selective: bool) -> str:
+    """Why a column is no variable; nothing if it is one."""
+    if name in found.levels:
+        return "text" if found.levels[name] or found.tokens.get(name) else "empty"
+    return "not asked for" if selective else ""
+
+
+def _role_notes(batches: Batches) -> Iterator[Note]:
+    roles = batches.roles
+    time = f"{roles.date} and {roles.time}" if roles.date else roles.time
+    keys = [
+        f"{name} is the {role}" for role, name in (("batch", roles.batch), ("time", time), ("step", roles.step)) if name
+    ]
+    shortest, longest = min(batches.lengths), max(batches.lengths)
+    samples = counted(longest, "sample") if shortest == longest else f"{shortest:,} to {longest:,} samples"
+    size = f"Read {counted(len(batches), 'batch')} of " if len(batches) > 1 else "Read "
+    size += f"{counted(len(batches.variables), 'variable')} and {samples}"
+    yield Note(
+        "roles", "assumed", f"{size}{'; ' if keys else ''}{', '.join(keys)}.", "--batch, --time and --step name others."
+    )
+    evident = ("ignored", "not asked for", "tag", "value", "unit")
+    idle = [
+        f"{name} ({role})"
+        for name, role in roles.unused
+        if role not in evident and not (role == "empty" and rank(name, "index") == 0)
+    ]
+    if idle:
+        yield Note("unused-columns", "assumed", f"Not modelled: {listing(idle)}.", "--variables names the variables.")

@@ -1,0 +1,111 @@
+"""Matching the names that users give, and what a column's name says of its role."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import listing
+
+_ID = r"( ?(id|no|nr|num|number|nummer|name|code|ref|index|idx|label|号|號|编号|名|名称|番号))?"
+_UNIT = r"( ?(in )?(ms|s|sec|secs|seconds|m|min|mins|minutes|h|hr|hrs|hours|d|days|utc|local))?"
+
+#: For each role, the names that mean it, surest first. They are matched against `words(name)`.
+_ROLES = {
+    "batch": (
+        rf"(id )?(batch|batches|批次|批|批量|バッチ|배치){_ID}",
+        rf"((id|no|n|numero)( de| du)? )?(lot|wafer|run|charge|chargen|lote|lotto|партия|ロット|로트){_ID}",
+        rf"(.+ )?(batch|lot|wafer|run|experiment|exp|trial|cycle|cast|melt|ansatz){_ID}|id|heat ?(id|no|number)",
+    ),
+    "time": (
+        r"((clock|elapsed|batch|process|run|sample|local|utc|event|relative|rel) ?)?"
+        r"(time|time ?stamp|date ?(and )?time|elapsed|zeit|uhrzeit|zeitstempel|tiempo|tijd|время|"
+        rf"时间|時間|时刻|時刻|日時|时间戳|采样时间|日期时间|タイムスタンプ|시간){_UNIT}",
+        r"date|datum|fecha|дата|日期|日付|날짜",
+        rf"(t|k|ts|temps|tempo|age|batch age|epoch|(.+ )?time( .+)?|second|minute|hour|day|week|month|year|heure|"
+        rf"hora|seconds|minutes|hours|days|sec|min|h|hr|hrs){_UNIT}|"
+        rf"(sample|time ?step|time ?point|step|observation|obs|row|index|scan|seq|sequence|序号|采样点){_ID}",
+    ),
+    "step": (
+        r"((recipe|process|batch|current) ?)?"
+        rf"(step|phase|stage|operation|schritt|etape|etapa|fase|阶段|階段|步骤|工序|工程|ステップ|フェーズ|단계){_ID}",
+    ),
+    "tag": (rf"(tag|variable|var|signal|parameter|param|sensor|point|channel|item|metric|位号|变量|タグ){_ID}|name",),
+    "value": (r"(tag ?)?(value|val|reading|measurement|result|wert|messwert|valeur|valor|值|数值|値)",),
+    "unit": (r"(eng ?)?units?|uom|einheit|单位|単位",),
+    "flag": (r"(.+ )?(quality|qual|status|flags?|qc|qf|valid|questionable|质量码|品質)( code| flag)?|.+ q",),
+    "index": (r"(column|unnamed|level|index level) \d+|index",),
+}
+
+
+def tidy(text: str) -> str:
+    """A name or label without what is invisible: padding, control characters, and how its accents are stored."""
+    text = re.sub(r"[\0-\x08\x0e-\x1f\ufeff\u200b]", "", unicodedata.normalize("NFC", text))
+    return re.sub(r'^"(.*)"$', r"\1", " ".join(text.split()))
+
+
+def fold(text: str) -> str:
+    """What is left of a name when letter case and width do not count."""
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def words(name: str) -> str:
+    """'BatchID', 'batch_id' and 'Batch ID (text)' are all 'batch id'."""
+    bare = re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", unicodedata.normalize("NFKC", name).strip())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).casefold().replace("é", "e")
+    return " ".join(re.findall(r"[^\W_]+", spaced))
+
+
+@cache
+def rank(name: str, role: str) -> int | None:
+    """How surely `name` means `role`, 0 being the surest; None if it does not."""
+    return next((tier for tier, pattern in enumerate(_ROLES[role]) if re.fullmatch(pattern, words(name))), None)
+
+
+def named(names: Iterable[str], role: str, tiers: Sequence[int] = (0, 1, 2)) -> list[str]:
+    """The names that mean `role`, surest first."""
+    return sorted((name for name in names if rank(name, role) in tiers), key=lambda name: (rank(name, role), name))
+
+
+def match(wanted: str, names: Sequence[str]) -> str | None:
+    """The one name that is meant: as typed, or but for case and spaces, or but for punctuation and a unit."""
+    if wanted in names:
+        return wanted
+    for simplify in (fold, words):
+        key = simplify(wanted)
+        found = [name for name in names if simplify(name) == key]
+        # 'Flow (A)' does not mean 'Flow (B)': one of the two must be without its brackets.
+        if key and len(found) == 1 and (simplify is fold or not all(re.search(r"[(\[]", n) for n in (wanted, *found))):
+            return found[0]
+    return None
+
+
+def require(wanted: str, names: Sequence[str], what: str, option: str, exact: bool = False) -> str:
+    """`match`, or an error that lists the near names."""
+    if not exact and (found := match(wanted, names)) is not None:
+        return found
+    from difflib import get_close_matches
+
+    folded = {fold(name): name for name in names}
+    near = [folded[name] for name in get_close_matches(fold(wanted), folded)]
+    others = f"The nearest: {listing(near)}." if near else f"There are: {listing(names, 12)}."
+    raise DlsppError(f"The data has no {what} named '{wanted}'.", f"{others} Correct {option}, or the data.")
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Names for columns: a blank one is named by its place, and a repeated one is numbered."""
+    seen: dict[str, None] = {}
+    for place, name in enumerate(names, 1):
+        first = unique = tidy(name) or f"column {place}"
+        copy = 1
+        while unique in seen:
+            copy += 1
+            unique = f"{first} #{copy}"
+        seen[unique] = None
+    return tuple(seen)
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    """Names for variables that have none."""
+    return tuple(f"x{place}" for place in range(1, count + 1))

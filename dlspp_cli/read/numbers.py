@@ -1,0 +1,72 @@
+"""Numbers as people write them."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+
+#: The marks that --decimal names.
+DECIMALS = {"point": ".", "comma": ","}
+
+_STYLES = {
+    mark: re.compile(rf"[+-]?({whole}(\{mark}\d*)?|\{mark}\d+)([eEdD][+-]?\d+)?", re.ASCII)
+    for mark, whole in {
+        ".": r"(\d+|[1-9]\d{0,2}([, '’]\d{3})+)",
+        ",": r"(\d+|[1-9]\d{0,2}([. '’]\d{3})+)",
+    }.items()
+}
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+_WITH_UNIT = re.compile(r"(.*\d)(?: ([^\d\s]\S{0,9})|([%°]\S?))")
+_NO_VALUE = re.compile(r"(?i)[+-]?(nan|inf|infinity)|n/?a|null|none|bad.*|error|no data|#.+|[-?]+")
+
+
+def parse_number(text: str, decimal: str | None = None, unit: str = "") -> float:
+    """The number in `text`, or NaN. `decimal` is the decimal mark, which only a text such as 1,234 needs."""
+    text = _bare(text.strip().removesuffix(unit))
+    for mark in ",." if decimal == "," else ".,":
+        if _STYLES[mark].fullmatch(text):
+            grouping = "." if mark == "," else ","
+            value = float(re.sub(f"[{grouping} '’]", "", text).replace(mark, ".").lower().replace("d", "e"))
+            return value if math.isfinite(value) else math.nan
+    return math.nan
+
+
+def is_number(text: str) -> bool:
+    return not math.isnan(parse_number(text))
+
+
+def means_no_value(text: str) -> bool:
+    """Whether a word is one that programs write in place of a number."""
+    return bool(_NO_VALUE.fullmatch(text.strip()))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most cells show beyond doubt, if any does."""
+    shown = Counter(marks[0] for cell in cells if len(marks := _marks(cell)) == 1)
+    return max(shown, key=shown.__getitem__, default=None)
+
+
+def is_doubtful(text: str) -> bool:
+    """Whether a comma could be the decimal mark as well as group thousands."""
+    return "," in text and len(_marks(text)) == 2
+
+
+def shared_unit(cells: Iterable[str]) -> str:
+    """The unit that follows the number in most cells, as in '12.5 bar' or '40%'; else nothing."""
+    found = [_WITH_UNIT.fullmatch(cell.strip()) for cell in cells if cell.strip()]
+    units = Counter(hit[2] or hit[3] for hit in found if hit and is_number(hit[1]))
+    return next((unit for unit, count in units.items() if 2 * count > len(found)), "")
+
+
+def _marks(text: str) -> list[str]:
+    bare = _bare(text)
+    return [mark for mark, style in _STYLES.items() if style.fullmatch(bare)]
+
+
+def _bare(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip(' \t"')
+    negative = _NEGATIVE.fullmatch(text)
+    return f"-{negative[1] or negative[2]}" if negative else text

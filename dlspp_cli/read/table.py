@@ -1,0 +1,35 @@
+"""What every format of table is brought to."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import Note
+
+#: A pyarrow array. Its cells are text, unless the format has types.
+Cells = Any
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named columns, which `blocks` gives a bounded number of rows at a time.
+
+    `label` names the batch if no column does. `optional` marks a sheet, or a file in a folder, which may turn out to
+    be something other than the data. `size` is for comparing such tables. `notes` grows while the blocks are read.
+    """
+
+    source: str
+    label: str
+    names: tuple[str, ...]
+    units: tuple[str, ...]
+    blocks: Callable[[], Iterator[list[Cells]]]
+    size: int = 0
+    headed: bool = True
+    optional: bool = False
+    decimal: str | None = None
+    notes: list[Note] = field(default_factory=list)
+
+
+class NoTableError(DlsppError):
+    """A file or sheet holds no rows of numbers."""
