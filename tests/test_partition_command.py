@@ -78,8 +78,9 @@ def test_a_threshold_bounds_every_phase():
 
 
 def test_the_mean_trajectory_needs_no_components_or_lags(tmp_path):
-    levels = np.repeat([[0, 5, 5], [1, 1, 9]], [10, 15, 5], axis=1) * [[1e-6], [1e6]]
-    np.save(path := tmp_path / "steps.npy", np.stack([levels, levels, levels]))
+    levels = np.repeat([[2, 5, 5], [1, 1, 9]], [10, 15, 5], axis=1) * [[1e-6], [1e6]]
+    wiggles = 1 + 0.001 * np.random.default_rng(0).normal(size=(3, 2, 30))
+    np.save(path := tmp_path / "steps.npy", levels * wiggles)
     found = result("partition", path, "--cost", "mean")
     assert found["boundaries"] == [10, 25, 30]
     assert found["settings"]["components"] is found["settings"]["lags"] is None

@@ -80,7 +80,7 @@ def test_names_stay_text_in_the_report(browser, hostile, tmp_path):
 def test_names_stay_text_in_the_terminal_and_in_csv(hostile, tmp_path):
     for kept in (NAMES[3:5], NAMES[:2]):
         shown = run("partition", hostile, "-C", 1, "--variables", ",".join(kept), "--format", "table", "-o", tmp_path)
-        assert all(name.replace("\x1b", "\\x1b") in shown.out for name in kept)
+        assert all(name.replace("\x1b", "") in shown.out for name in kept)
         assert "\x1b" not in shown.out + shown.err
     assert "'=1+1" in set(pd.read_csv(tmp_path / "batch_phases.csv")["batch"])
 

@@ -11,8 +11,8 @@ from dlspp_cli.arrays import Floats
 from dlspp_cli.pca import has_variance, principal_axes
 
 _ABOVE_CHANCE = 1.3
-#: The weakest correlation worth a first lag. It doubles with each further one, since lags also blur the boundaries.
-_WEAKEST = 0.06
+#: The weakest correlation worth a first lag. It triples with each further one, since lags also blur the boundaries.
+_WEAKEST = 0.03
 _BEYOND_AVERAGING = 0.6
 _SUDDEN_STOP = 4.0
 
@@ -28,7 +28,7 @@ def new_relations(scatter: Floats, size: int, rows: int) -> tuple[list[float], l
     for lag in range(1, half // size + 1):
         correlations = np.append(_canonical(scatter, future, slice(half, half + lag * size)), np.zeros(known + 1))
         chance = (np.sqrt(max(half - known, 0)) + np.sqrt(max(lag * size - known, 0))) / np.sqrt(rows)
-        needed.append(min(max(_ABOVE_CHANCE * chance, _WEAKEST * 2 ** (lag - 1)), 1.0))
+        needed.append(min(max(_ABOVE_CHANCE * chance, _WEAKEST * 3 ** (lag - 1)), 1.0))
         last_partial = max(partial[lag:], default=1) <= _BEYOND_AVERAGING < partial[lag - 1]
         last_direct = _SUDDEN_STOP * max(direct[lag:], default=1) < direct[lag - 1]
         strongest.append(

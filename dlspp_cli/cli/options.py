@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from dlspp_cli.costs import COSTS, SCORES
 from dlspp_cli.search import METHODS
-from dlspp_cli.settings import ALIGNMENTS
-from dlspp_cli.settings import LIMIT_KINDS
+from dlspp_cli.settings import ALIGNMENTS, LIMIT_KINDS
 
 GROUPS = ARGUMENTS, PHASES, LIMITS, TABLES, ARRAYS, ALIGNMENT, OUTPUT = (
     "Arguments",
@@ -99,9 +98,7 @@ OPTIONS = {
     "key": Option("--key", "NAME", ARRAYS, "Which array of an NPZ or MATLAB file."),
     "axes": Option("--axes", "ORDER", ARRAYS, "The axis order, in b (batch), v (variable), t (time). Default: bvt."),
     "batch_length": Option("--batch-length", "N", ARRAYS, "Rows per batch of a stacked matrix.", whole),
-    "align": choice(
-        "--align", ALIGNMENT, "How to share one time axis", ALIGNMENTS
-    ),
+    "align": choice("--align", ALIGNMENT, "How to share one time axis", ALIGNMENTS),
     "indicator": Option("--indicator", "COLUMN", ALIGNMENT, "The monotone variable for --align indicator."),
     "output": Option("-o --output", "DIR", OUTPUT, "Write the result files and the report into this folder.", Path),
     "format": choice("--format", OUTPUT, "What to print (a table on a terminal, else CSV)", ("table", "csv", "json")),

@@ -36,7 +36,7 @@ def partition_record(partition: Partition, stability: Stability | None, command:
 
 def segment_record(segments: Segments, command: str) -> Record:
     found, series = segments.split, segments.series
-    record = _data_record(series, series.lengths[0]) | _split_record(
+    record = data_record(series, series.lengths[0]) | _split_record(
         found, segment_table(segments), segments.explanation
     )
     record["settings"]["score"] = found.settings.score
@@ -58,7 +58,7 @@ def survey_record(survey: Survey, command: str) -> Record:
     }
 
 
-def _data_record(batches: Batches, samples: int) -> Record:
+def data_record(batches: Batches, samples: int) -> Record:
     return {
         "format_version": FORMAT_VERSION,
         "shape": {"batches": len(batches), "variables": len(batches.variables), "samples": samples},
@@ -68,8 +68,8 @@ def _data_record(batches: Batches, samples: int) -> Record:
 
 
 def _batches_record(aligned: Aligned) -> Record:
-    steps = [{"step": name, "end": end} for name, end in zip(aligned.batches.steps, aligned.step_ends, strict=False)]
-    return _data_record(aligned.batches, aligned.cube.samples) | {"alignment": aligned.method, "steps": steps}
+    steps = [{"step": name, "end": end} for name, end in zip(aligned.recipe, aligned.step_ends, strict=True)]
+    return data_record(aligned.batches, aligned.cube.samples) | {"alignment": aligned.method, "steps": steps}
 
 
 def _split_record(split: Split, table: Table, explanation: Explanation) -> Record:
