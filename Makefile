@@ -21,6 +21,7 @@ format: $(VENV)/.installed-dev
 
 # Speed and memory. ONLY=peers runs one section; see docs/performance.md.
 bench: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q dlspp_cli
 	$(BIN)/python -m tests.benchmarks.speed $(ONLY)
 
 # How often the answers are right.
@@ -41,8 +42,10 @@ $(BIN)/python:
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q dlspp_cli
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q dlspp_cli
 	touch $@ $(VENV)/.installed

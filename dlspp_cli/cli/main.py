@@ -24,8 +24,16 @@ COMMANDS = {
     "sample": "Write sample data to try the commands on.",
 }
 
+_HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 _ABOUT = "Split batch processes into phases, and monitor running batches."
 _EXAMPLES = "\b\nExamples:\n  dlspp sample sample_data\n  dlspp partition sample_data/fermenter.csv -o out"
+
+
+def _command(name: str) -> Any:
+    from dlspp_cli.cli.declare import build_command
+
+    module = import_module(f"dlspp_cli.cli.{name}")
+    return build_command(getattr(module, name), COMMANDS[name], module.EXAMPLES)
 
 
 class _Commands(TyperGroup):
@@ -33,12 +41,7 @@ class _Commands(TyperGroup):
         return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        from dlspp_cli.cli.declare import build_command
-
-        if cmd_name not in COMMANDS:
-            return None
-        module = import_module(f"dlspp_cli.cli.{cmd_name}")
-        return build_command(getattr(module, cmd_name), COMMANDS[cmd_name], module.EXAMPLES)
+        return _command(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Commands"):
@@ -57,7 +60,6 @@ app = typer.Typer(
     epilog=_EXAMPLES,
     no_args_is_help=True,
     rich_markup_mode=None,  # rich's help screens take longer to import than the rest of the program
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
 
@@ -72,7 +74,7 @@ def execute(arguments: Sequence[str]) -> int:
     """Run a command line and give its exit code."""
     try:
         try:
-            typer.main.get_command(app).main(list(arguments), prog_name="dlspp")
+            _dispatch(list(arguments))
         except SystemExit as ending:
             sys.stdout.flush()
             return int(ending.code or 0)
@@ -86,6 +88,13 @@ def execute(arguments: Sequence[str]) -> int:
     except OSError as error:
         return _refuse(DlsppError(f"{error.filename or 'Input or output'}: {error.strerror}.", "Check it and retry."))
     return 0
+
+
+def _dispatch(arguments: list[str]) -> None:
+    if arguments and arguments[0] in COMMANDS:  # going through the group would import pydantic, for its options
+        _command(arguments[0]).main(arguments[1:], prog_name=f"dlspp {arguments[0]}", **_HELP)
+    else:
+        typer.main.get_command(app).main(arguments, prog_name="dlspp", **_HELP)
 
 
 def _refuse(error: DlsppError) -> int:

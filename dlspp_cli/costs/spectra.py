@@ -9,7 +9,7 @@ from dlspp_cli.prepare.scatter import Scatters
 
 _MOST_REMEMBERED = 500_000
 _PIECE_CELLS = 200_000  # about what a core's cache holds
-_THREADED_CELLS = 60_000
+_THREADED_CELLS = 24_000
 
 
 class Spectra:

@@ -26,7 +26,7 @@ class Table:
         self.best[0, 0] = 0.0
         self._previous = np.zeros((most + 1, len(places)), dtype=np.int32)
         self._floors = np.zeros(len(places))
-        size = min(max(isqrt(len(places)) // 2, 8), 128)
+        size = min(max(isqrt(len(places)) // 2, 16), 128)
         for first in range(1, len(places), size):
             block = slice(first, min(first + size, len(places)))
             (self._fill_pruned if cost.prunable else self._fill_whole)(block)
