@@ -64,7 +64,7 @@ def _read(source: Any, settings: ReadSettings, series: bool, expected: Expected 
         return finish(read_arrays(helds, settings), settings)
     from dlspp_cli.read.tables import read_tables
 
-    return finish(read_tables(tables, skipped, settings, series), settings)
+    return finish(read_tables(tables, skipped, settings, series, causal=expected is not None), settings)
 
 
 def _open(

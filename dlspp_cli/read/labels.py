@@ -1,8 +1,11 @@
 """Texts that recur, such as batch names, as small numbers."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+import numpy as np
+
+from dlspp_cli.arrays import Ints
 from dlspp_cli.read.names import fold, tidy
 from dlspp_cli.read.numbers import means_no_value, parse_number
 
@@ -31,6 +34,12 @@ def step_key(text: str) -> str:
     if not math.isnan(number):
         return number_label(number)
     return "" if means_no_value(text) else fold(text).rstrip(".")
+
+
+def step_numbers(labels: Sequence[str], known: Sequence[str]) -> Ints:
+    """Each label's place among the `known` steps, or -1."""
+    places = {step_key(step): place for place, step in enumerate(known)}
+    return np.array([places.get(step_key(label), -1) for label in labels], np.intp)
 
 
 def number_label(number: float) -> str:

@@ -25,7 +25,9 @@ from dlspp_cli.store import Store, Stored
 _LARGE_BYTES = 2**24
 
 
-def read_tables(tables: Sequence[Table], skipped: Sequence[str], settings: ReadSettings, series: bool) -> Found:
+def read_tables(
+    tables: Sequence[Table], skipped: Sequence[str], settings: ReadSettings, series: bool, causal: bool = False
+) -> Found:
     """The batches in `tables`. `skipped` names the files and sheets beside them that hold none."""
     tables, others = _alike(tables)
     names = _all_names(tables)
@@ -48,7 +50,7 @@ def read_tables(tables: Sequence[Table], skipped: Sequence[str], settings: ReadS
         message = f"Left out what does not hold the same table as the rest: {listing(left_out)}."
         notes.append(Note("other-tables", "changed", message, "Name a file directly, or a sheet with --sheet."))
     units = {name: unit for table in tables for name, unit in zip(table.names, table.units, strict=True) if unit}
-    batches = _batches(gathered, plan.units | units, tables)
+    batches = _batches(gathered, plan.units | units, tables, causal)
     layout = "tall table" if plan.tag else "long table"
     layout = layout if len(tables) == 1 else f"{len(tables)} {layout}s"
     batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))
@@ -107,12 +109,12 @@ def _require_keys(table: Table, plan: Plan) -> None:
             )
 
 
-def _batches(gathered: Gathered, units: dict[str, str], tables: Sequence[Table]) -> Batches:
+def _batches(gathered: Gathered, units: dict[str, str], tables: Sequence[Table], causal: bool) -> Batches:
     plan, source = gathered.plan, tables[0].source
     order = plan.orders[0] if len(plan.orders) == 1 else gathered.dates.order()
     roles = _roles(plan, order)
     variables = (*(gathered.tags.texts if plan.tag else plan.numbers), *plan.labels)
-    tidier = Tidier(roles, len(plan.labels), len(gathered.tags.texts))
+    tidier = Tidier(roles, len(plan.labels), len(gathered.tags.texts), causal)
     clocks = len(plan.orders) or int(plan.time is not None)
     store, timed = Store(), int(clocks > 0)
     kept: dict[str, Stored] = {}

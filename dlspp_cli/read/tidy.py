@@ -20,6 +20,7 @@ _FINDINGS = {
         "Averaged {rows} with another of the same time, in {batches}.",
         "--exclude-batches leaves them out.",
     ),
+    "late-repeats": ("changed", "Left out {rows} with the time of an earlier one, in {batches}.", ""),
     "clock-gaps": ("changed", "Gave {rows} with no time a place between their neighbours, in {batches}.", ""),
     "no-time": ("changed", "Left out {rows} with no readable time, in {batches}.", "Mend their times to keep them."),
     "own-clocks": ("changed", "The tags have their own times: each is read at those of the busiest one.", ""),
@@ -32,10 +33,13 @@ _FINDINGS = {
 
 
 class Tidier:
-    """Keeps count of what it changes. The last `labels` columns are codes, which must not be averaged."""
+    """Keeps count of what it changes. The last `labels` columns are codes, which must not be averaged.
 
-    def __init__(self, roles: Roles, labels: int, tags: int) -> None:
-        self._roles, self._labels, self._tags = roles, labels, tags
+    If `causal`, no row is mended with the help of a later one: as on a stream, such rows are left out.
+    """
+
+    def __init__(self, roles: Roles, labels: int, tags: int, causal: bool = False) -> None:
+        self._roles, self._labels, self._tags, self._causal = roles, labels, tags, causal
         self._found: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def tidy(self, name: str, time: Floats | None, rows: Floats) -> tuple[Floats | None, Floats]:
@@ -71,7 +75,7 @@ class Tidier:
         used = np.isfinite(time) | np.isfinite(rows).any(axis=1)
         time, rows = time[used], rows[used]
         if lacking := int(np.isnan(time).sum()):
-            time = time if self._tags or 2 * lacking > len(time) else complete_clock(time)
+            time = time if self._tags or self._causal or 2 * lacking > len(time) else complete_clock(time)
             self._found["no-time" if np.isnan(time).any() else "clock-gaps"][name] += lacking
         return time[np.isfinite(time)], rows[np.isfinite(time)]
 
@@ -87,6 +91,8 @@ class Tidier:
         if len(starts) == len(time):
             return time, rows
         self._count_repeats(name, time, starts)
+        if self._causal:
+            return time[starts], rows[starts]
         known = np.isfinite(rows)
         sums, counts = np.add.reduceat(np.where(known, rows, 0.0), starts), np.add.reduceat(known, starts, dtype=int)
         merged = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
@@ -103,7 +109,7 @@ class Tidier:
                 "If they belong to different batches, name the column that tells these apart with --batch. If the clock "
                 f"is too coarse, name another with --time, or take the rows in their order with --ignore '{roles.time}'.",
             )
-        self._found["repeats"][name] += repeats
+        self._found["late-repeats" if self._causal else "repeats"][name] += repeats
 
     def _spread(self, time: Floats, rows: Floats, name: str) -> tuple[Floats, Floats]:
         """From a row for each reading to a column for each tag."""

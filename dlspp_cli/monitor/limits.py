@@ -1,0 +1,52 @@
+"""Limits from the scores of batches that the model never saw."""
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.monitor.charts import KINDS
+
+#: However quiet the normal batches were, no alarm is raised below these. 14 nats are odds of a million to one.
+_LEAST_THRESHOLDS = np.array([14.0 if kind == "stuck" else 0.1 if kind == "offset" else 1.0 for kind in KINDS])
+_LEAST_LIMIT = 1e-6
+#: The upper tail is this share of the batches, or fewer where there are enough to go further out.
+_TAIL, _TAIL_BATCHES = 0.4, 12
+_LEAST_SPREAD = 0.05
+
+
+def sample_limits(scores: Floats, phases: Ints, folds: Ints, count: int, confidence: float) -> tuple[Floats, float]:
+    """Each of `count` phases' limit for one statistic, and the share of rows that passed the other folds' limits.
+
+    A batch's rows rise and fall together, so the next batch passes a plain quantile of few batches too often. The
+    quantile taken is therefore the one that held for each fold when it came from the other folds.
+    """
+    ordered, ranks = [], []
+    for phase in range(count):
+        within = phases == phase
+        ordered.append(np.sort(scores[within] if within.any() else scores))
+        for fold in np.unique(folds[within]):
+            own = np.sort(scores[within][folds[within] == fold])
+            ranks.append((ordered[-1].searchsorted(own) - own.searchsorted(own)) / max(within.sum() - len(own), 1))
+    among_others = np.concatenate(ranks)
+    level = max(confidence, float(np.quantile(among_others, confidence)))
+    limits = np.array([np.quantile(some, level) for some in ordered]).clip(_LEAST_LIMIT)
+    return limits, float(np.mean(among_others >= level))
+
+
+def alarm_thresholds(peaks: Floats, share: float) -> Floats:
+    """A threshold for each chart, such that `share` of normal batches pass any. `peaks` is batches × charts.
+
+    The upper tail of each chart's distances is taken as exponential. That puts the charts on one scale, on which the
+    batches are ranked, and reaches past the worst of them where they are too few to hold the wanted quantile.
+    """
+    distances, batches = np.sqrt(np.maximum(peaks, _LEAST_THRESHOLDS / 1.5)), len(peaks)
+    ordered = np.sort(distances, axis=0)
+    tail = min(round(min(_TAIL * batches, max(8 * share * batches, _TAIL_BATCHES))), batches - 1)
+    base = ordered[-1 - tail]
+    # The few wildest batches alarm anyway, and must not widen the scale.
+    tamed = np.minimum(ordered[-max(tail, 1) :], ordered[-1 - int(share * (batches + 1) / 2)])
+    spread = np.maximum((tamed - base).mean(axis=0), _LEAST_SPREAD * base)
+    worst = np.sort(((distances - base) / spread).max(axis=1))
+    height = np.interp((batches + 1) * (1 - share), np.arange(1, batches + 1), worst)
+    height += max(-np.log((batches + 1) * share), 0.0)
+    thresholds: Floats = np.maximum((base + spread * height).clip(0) ** 2, _LEAST_THRESHOLDS)
+    return thresholds

@@ -1,0 +1,160 @@
+"""Aligned normal batches in, a monitor out."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from dlspp_cli import __version__
+from dlspp_cli.arrays import Ints
+from dlspp_cli.batches import Batches
+from dlspp_cli.choose.lags import choose_lags
+from dlspp_cli.costs.material import Material
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.limits import require_memory
+from dlspp_cli.monitor.baseline import Baseline, fit_baseline
+from dlspp_cli.monitor.calibrate import Calibration, calibrate
+from dlspp_cli.monitor.learn_timeline import learn_timeline
+from dlspp_cli.monitor.model import STATISTICS, Model
+from dlspp_cli.monitor.scaling import Placed
+from dlspp_cli.monitor.timeline import Timeline, Warp
+from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.phases import Ends, even_windows, spans
+from dlspp_cli.pipeline.partition import find_phases
+from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.progress import advance
+from dlspp_cli.read.boundaries import read_boundaries
+from dlspp_cli.read.labels import step_numbers
+from dlspp_cli.settings import MonitorSettings, SearchSettings
+
+#: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.
+_ALARMS_TO_SEE = 20
+
+
+def fit_model(
+    aligned: Aligned,
+    search: SearchSettings,
+    settings: MonitorSettings,
+    boundaries: Path | Ends | None = None,
+    missing: tuple[str, ...] = (),
+) -> Model:
+    """`boundaries`, a file or the phases' ends, take the place of the search."""
+    batches = aligned.batches
+    if len(batches) < 3:
+        raise DlsppError(f"A monitor cannot be calibrated on {len(batches)} batches.", "Give at least 3, or better 20.")
+    ends, lags, reasons, notes = _phases(aligned, search, boundaries)
+    columns = len(batches.variables) * (lags + 1)
+    require_memory(
+        8.0 * columns * (16 * columns * len(ends) + 8 * max(batches.lengths)),
+        f"Monitoring {len(batches.variables):,} variables with {lags} lags in {counted(len(ends), 'phase')}",
+        "Name fewer variables with --variables, or lower --lags or --phases.",
+    )
+    timeline = learn_timeline(aligned)
+    load = _placing(batches, timeline)
+
+    def with_progress(index: int) -> Placed:
+        advance("Modelling the phases", (index + 1) / len(batches))
+        return load(index)
+
+    every = partial(map, with_progress, range(len(batches)))
+    baseline = fit_baseline(every, len(batches.variables), ends, lags, settings.limits == "theory")
+    chosen = even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0].tolist()
+    calibration = calibrate(load, chosen, baseline, settings)
+    notes += _cautions(batches, calibration, settings)
+    record = _record(aligned, baseline, calibration, settings) | {"reasons": reasons, "notes": list(map(asdict, notes))}
+    roles = replace(batches.roles, unused=())
+    limits, thresholds = calibration.limits, calibration.thresholds
+    return Model(batches.variables, batches.units, roles, missing, timeline, baseline, limits, thresholds, record)
+
+
+def _phases(
+    aligned: Aligned, search: SearchSettings, boundaries: Path | Ends | None
+) -> tuple[Ends, int, dict[str, str], list[Note]]:
+    material, reasons = None, {}
+    if boundaries is None:
+        found = find_phases(aligned, search)
+        ends, lags, material, reasons, notes = (
+            found.ends,
+            found.settings.lags,
+            found.material,
+            found.reasons,
+            found.notes,
+        )
+    elif search.phases != "auto":
+        raise DlsppError("--boundaries decides the phases, and so does --phases.", "Give only one.")
+    else:
+        given = read_boundaries(boundaries, aligned.cube.samples)
+        ends, notes = given.ends, (*aligned.notes, *given.notes)
+        lags = given.lags if search.lags == "auto" and given.lags is not None else search.lags
+    if lags == "auto":
+        choice = choose_lags(material or Material(aligned.cube))
+        lags, reasons = choice.lags, reasons | {"lags": choice.reason}
+    if lags >= ends[-1]:
+        raise DlsppError(f"{lags} lags reach past the {ends[-1]} samples of a batch.", "Lower --lags.")
+    return ends, int(lags), reasons, list(notes)
+
+
+def _placing(batches: Batches, timeline: Timeline) -> Callable[[int], Placed]:
+    """Training rows are placed as a running batch's are, so that the model knows the errors of that placing."""
+    warped: dict[int, Ints] = {}
+    steps = step_numbers(batches.steps, timeline.steps)
+
+    def load(index: int) -> Placed:
+        batch = batches.load(index)
+        if index in warped:
+            return Placed(batch.values, warped[index])
+        batch = replace(batch, steps=steps[batch.steps] if timeline.steps else None)
+        cells = timeline.guide.start()(batch, timeline.clock.start(timeline.samples)(batch))
+        if isinstance(timeline.guide, Warp):
+            warped[index] = cells
+        return Placed(batch.values, cells)
+
+    return load
+
+
+def _cautions(batches: Batches, calibration: Calibration, settings: MonitorSettings) -> list[Note]:
+    notes = []
+    if calibration.batches < (needed := ceil(1 / settings.alarm_share - 1)):
+        message = (
+            f"{calibration.batches} batches are too few to promise that only {100 * settings.alarm_share:g}% of normal "
+            "batches alarm: the thresholds are extrapolated, and the measured rates are rough."
+        )
+        notes.append(Note("few-batches", "found", message, f"Fit on {needed} or more."))
+    rate = max(calibration.rates[name] for name in STATISTICS)
+    if rate > 1.5 * (1 - settings.confidence):
+        message = (
+            f"The limits do not hold at {100 * settings.confidence:g}%: {rate:.1%} of held-out samples passed one."
+        )
+        remedy = "Use --limits calibrated." if settings.limits == "theory" else "Fit on more batches."
+        notes.append(Note("loose-limits", "found", message, remedy))
+    if calibration.abnormal:
+        names = listing(f"{batches.names[a.batch]} ({batches.variables[a.variable]})" for a in calibration.abnormal)
+        remedy = "They blunt the monitor: if they were not normal, name them in --exclude-batches."
+        notes.append(Note("abnormal-batches", "found", f"Training batches that look abnormal: {names}.", remedy))
+    return notes
+
+
+def _record(aligned: Aligned, baseline: Baseline, found: Calibration, settings: MonitorSettings) -> dict[str, Any]:
+    batches, ends = aligned.batches, baseline.ends.tolist()
+    phases = [
+        {"phase": phase + 1, "start": start + 1, "end": end, "components": int(baseline.components[phase])}
+        | {f"{name}_limit": limit for name, limit in zip(STATISTICS, found.limits[phase].tolist(), strict=True)}
+        for phase, (start, end) in enumerate(spans(ends))
+    ]
+    return {
+        "dlspp": __version__,
+        "shape": {"batches": len(batches), "variables": len(batches.variables), "samples": ends[-1]},
+        "variables": list(batches.variables),
+        "alignment": aligned.method,
+        "settings": {"phases": len(ends), "lags": baseline.lags, **asdict(settings)},
+        "boundaries": ends,
+        "phases": phases,
+        "held_out": {"batches": found.batches, "folds": found.folds},
+        "false_alarms": found.rates,
+        "abnormal_batches": [
+            a._asdict() | {"batch": batches.names[a.batch], "variable": batches.variables[a.variable]}
+            for a in found.abnormal
+        ],
+    }

@@ -1,0 +1,82 @@
+"""The columns that a model was fitted on, and where new data has them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dlspp_cli.batches import Roles
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import Note, listing
+from dlspp_cli.read.names import match, numbered
+from dlspp_cli.settings import ReadSettings
+
+
+@dataclass(frozen=True)
+class Expected:
+    """`steps` are the recipe steps and `indicator` the variable that place a row in time, where the model uses them."""
+
+    roles: Roles
+    variables: tuple[str, ...]
+    units: tuple[str, ...]
+    missing: tuple[str, ...]
+    steps: tuple[str, ...]
+    indicator: str | None
+
+    def settings(self, given: ReadSettings, names: Sequence[str]) -> ReadSettings:
+        """What the user left open is as in training, as far as the columns `names` go."""
+        roles, named = self.roles, [match(name, names) for name in (given.batch, given.time, given.step) if name]
+        free = [name for name in names if name not in named]
+        batch, time, step = (name and match(name, free) for name in (roles.batch, roles.time, roles.step))
+        return replace(
+            given,
+            batch=given.batch or batch,
+            time=given.time or time,
+            step=given.step or step,
+            variables=tuple(filter(None, self._matched(free))) if names and not _nameless(names) else (),
+            missing=(*given.missing, *self.missing),
+            date_order=given.date_order or roles.date_order,
+        )
+
+    def is_header(self, names: Sequence[str]) -> bool:
+        """Whether `names` hold at least half of the variables."""
+        return 2 * sum(map(bool, self._matched(names))) >= len(self.variables)
+
+    def columns(self, names: Sequence[str], units: Sequence[str] = ()) -> tuple[list[int | None], list[Note]]:
+        """Each variable's place among `names`, or None. Only where one side has no names does the order count."""
+        if len(names) == len(self.variables) and _nameless(names) != _nameless(self.variables):
+            pairs = listing((f"{own} for {name}" for own, name in zip(names, self.variables, strict=True)), 3)
+            return list(range(len(names))), [Note("by-order", "assumed", f"Matched the variables in order: {pairs}.")]
+        places = [None if name is None else names.index(name) for name in self._matched(names)]
+        absent = [name for name, place in zip(self.variables, places, strict=True) if place is None]
+        if not self.is_header(names) or self.indicator in absent or (absent and _nameless(names)):
+            raise DlsppError(
+                f"The data lacks the model's variables {listing(absent)}; it has {listing(names, 12)}.",
+                "Name the columns as they were named for dlspp fit.",
+            )
+        for name, unit, place in zip(self.variables, self.units, places, strict=True):
+            if unit and units and place is not None and units[place] and not match(unit, [units[place]]):
+                cause = f"{name} is in {units[place]}, but the model was fitted in {unit}."
+                raise DlsppError(cause, f"Convert it, or if the two are the same, write {unit}.")
+        message = f"The data has no {listing(absent)}: estimated from the other variables, and not watched."
+        return places, [Note("absent-variables", "changed", message)] if absent else []
+
+    def require_steps(self, column: str | None) -> None:
+        if self.steps and not column:
+            raise DlsppError(
+                f"The model follows the recipe steps in {self.roles.step}, and the data has no such column.",
+                "Name it with --step, or fit a model that needs none with --align dtw.",
+            )
+
+    def shares_clock(self, time: str | None, in_seconds: bool) -> bool:
+        """Whether a time column counts in the units of training. Numbers must stand under the same name for that."""
+        if not (time and self.roles.time) or in_seconds != (self.roles.timestamps or self.roles.time_of_day):
+            return False
+        return in_seconds or match(self.roles.time, [time]) is not None
+
+    def _matched(self, names: Sequence[str]) -> list[str | None]:
+        """A column that bears one variable's very name does not stand in for another."""
+        spare = [name for name in names if name not in self.variables]
+        return [variable if variable in names else match(variable, spare) for variable in self.variables]
+
+
+def _nameless(names: Sequence[str]) -> bool:
+    return set(names) <= set(numbered(len(names) + 3))  # batch, time and step may have been among the columns

@@ -1,0 +1,59 @@
+"""The monitor's charts the slow and obvious way: a row at a time, straight from their definitions."""
+
+import numpy as np
+
+
+def textbook_scores(training, batch, ends, lags):
+    """T² and Q of a batch (variables × samples), by a PCA of each phase's standardized, lagged rows."""
+    mean, deviation = training.mean(axis=0), training.std(axis=0, ddof=1)
+
+    def row(values, sample):
+        return np.concatenate([((values - mean) / deviation)[:, max(sample - lag, 0)] for lag in range(lags + 1)])
+
+    scores = []
+    for start, end in zip((0, *ends), ends, strict=False):
+        rows = np.array([row(values, sample) for values in training for sample in range(start, end)])
+        _, singular, axes = np.linalg.svd(rows, full_matrices=False)
+        variances = singular**2 / (len(rows) - 1)
+        kept = np.searchsorted(variances.cumsum() / variances.sum(), 0.9) + 1
+        for sample in range(start, end):
+            x = row(batch, sample)
+            t = axes[:kept] @ x
+            scores.append(((t**2 / variances[:kept]).sum(), ((x - t @ axes[:kept]) ** 2).sum()))
+    return np.array(scores).T
+
+
+def completed(x, precision):
+    """The conditional mean of what is missing, from the covariance."""
+    gap, covariance, x = np.isnan(x), np.linalg.inv(precision), x.copy()
+    x[gap] = covariance[gap][:, ~gap] @ np.linalg.solve(covariance[~gap][:, ~gap], x[~gap])
+    return x
+
+
+def reconstruction(x, index, columns):
+    """How far xᵀ·index·x falls when `columns` take the values that make it least."""
+    best = x.copy()
+    best[columns] = np.nan
+    best = completed(best, index)
+    return x @ index @ x - best @ index @ best
+
+
+def alarm_charts(baseline, values):
+    """Rows × (sudden, shift, offset, mismatch, stuck) for a batch (samples × variables) that keeps to the clock."""
+    size, depth = baseline.variables, baseline.lags + 1
+    z = (values - baseline.scaling.mean) / baseline.scaling.scale
+    z = np.where(abs(z) > 10, np.sign(z) * 10 * (1 + np.log(abs(z) / 10)), z)
+    slow, mismatch, stuck, distances, charts = np.zeros(size), np.zeros(size), np.zeros(size), [0, 0], []
+    for sample, phase in enumerate(baseline.phase_of):
+        precision = baseline.precision[phase]
+        x = completed(np.concatenate([z[max(sample - lag, 0)] for lag in range(depth)]), precision)
+        distances.append(x @ precision @ x)
+        falls = np.array([reconstruction(x, precision, slice(variable, None, size)) for variable in range(size)])
+        mismatch = 0.92 * mismatch + 0.08 * np.minimum(falls / depth, 16)
+        slow = 0.97 * slow + 0.03 * x[:size].clip(-6, 6)
+        seen = completed(np.where(np.isnan(values[sample]), np.nan, slow), baseline.slow_precision[phase])
+        held = (values[sample] == values[sample - 1]) & (sample > 0)
+        stuck = np.where(held, stuck + baseline.surprise[phase] / 256, 0)
+        shift = seen @ baseline.slow_precision[phase] @ seen
+        charts.append([min(distances[-3:]), shift, max(slow**2), max(mismatch), max(stuck)])
+    return np.array(charts)
