@@ -60,6 +60,7 @@ def test_auto_on_series_without_noise():
     assert segment(np.repeat([0, 1, 1e4, 3], 25)).boundaries == [25, 50, 75, 100]
     assert segment(np.arange(50) / 10, cost="line").boundaries == [50]
     assert segment([2.5] * 20).boundaries == [20]
+    assert segment([1, 1, 1, 5, 5, 5, 2, 2, 2]).boundaries == [3, 6, 9]
     assert segment([1.0]).boundaries == [1]
 
 

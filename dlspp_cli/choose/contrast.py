@@ -48,7 +48,7 @@ def jump_at(cost: QCost, start: int, cut: int, end: int) -> Jump:
     levels, at_cut, leverage, residuals = [], [], 0.0, []
     for first, after in zip(starts, ends, strict=True):
         edges = np.linspace(first, after, max((after - first) // stride, 1) + 1).round().astype(np.intp)
-        preference = np.einsum("nij,ij->n", cost.scatters.between(edges[:-1], edges[1:]), difference) / np.diff(edges)
+        preference = cost.scatters.along(difference, edges) / np.diff(edges)
         design = np.vander((edges[:-1] + edges[1:]) / 2 - cut, 1 + (len(preference) >= _FEWEST_FOR_A_TREND))
         inverse = np.linalg.inv(design.T @ design)
         line = inverse @ design.T @ preference

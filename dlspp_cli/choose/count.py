@@ -6,16 +6,11 @@ import numpy as np
 
 from dlspp_cli.arrays import Floats
 from dlspp_cli.choose.ladder import Ladder, Rung
+from dlspp_cli.choose.series_elbow import CLEAR_KNEE, pooled_drops, series_elbow
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.costs.q import QCost
 from dlspp_cli.notes import counted
 from dlspp_cli.phases import Ends
-
-_CLEAR_KNEE = 3.0
-_SERIES_KNEE = 4.0
-_SERIES_NEIGHBOURS = 8
-_SERIES_SMALLEST = 1e-3  # of the strongest boundary, unless the knee is this sharp:
-_SERIES_SHARP_KNEE = 100.0
 
 
 @dataclass(frozen=True)
@@ -36,9 +31,12 @@ def choose_count(cost: Cost, min_length: int, most: int | None = None) -> Count:
     """The number of phases, at most `most`, and their ends."""
     ladder = Ladder(cost, min_length)
     rungs = list(ladder.descend())[::-1]
-    gains = np.maximum([*(rung.gain for rung in rungs), *[ladder.tail] * _SERIES_NEIGHBOURS], ladder.tail)
-    convincing = max(count for count, rung in enumerate(rungs, 1) if rung.convincing)
-    count = convincing if isinstance(cost, QCost) else _series_elbow(gains, convincing)
+    if isinstance(cost, QCost):
+        gains = np.maximum([*(rung.gain for rung in rungs), 0.0], ladder.tail)
+        count = max(count for count, rung in enumerate(rungs, 1) if rung.convincing)
+    else:
+        gains = np.maximum([np.inf, *pooled_drops([cost.total(rung.ends) for rung in rungs]), 0.0], ladder.tail)
+        count = series_elbow(gains, ladder.tail)
     if most is not None and most < count:
         return Count(rungs[most - 1].ends, f"--max-phases stops short of the elbow at {count}", False, (count,))
     return _explained(rungs, gains, count, ladder.tail)
@@ -49,22 +47,13 @@ def refined(cost: Cost, count: int, min_length: int) -> Ends:
     return next(rung.ends for rung in Ladder(cost, min_length, count).descend() if len(rung.ends) <= count)
 
 
-def _series_elbow(gains: Floats, convincing: int) -> int:
-    """One series has no replicates to tell wander from change, so a boundary must also outdo the next few."""
-    for count in range(convincing, 1, -1):
-        knee = gains[count - 1] / np.median(gains[count : count + _SERIES_NEIGHBOURS])
-        if knee >= (_SERIES_KNEE if gains[count - 1] >= _SERIES_SMALLEST * gains[1] else _SERIES_SHARP_KNEE):
-            return count
-    return 1
-
-
 def _explained(rungs: list[Rung], gains: Floats, count: int, tail: float) -> Count:
     knees = gains[: len(rungs)] / gains[1 : len(rungs) + 1]
     if count == 1:
-        clear = gains[1] < _CLEAR_KNEE**2 * tail
+        clear = gains[1] < CLEAR_KNEE**2 * tail
         reason = "no cut saves clearly more than noise would" if clear else "what changes does so gradually"
     else:
-        clear = knees[count - 1] >= _CLEAR_KNEE
+        clear = knees[count - 1] >= CLEAR_KNEE
         reason = f"the weakest boundary saves {_times(knees[count - 1])} as much as the next would"
     if clear:
         return Count(rungs[count - 1].ends, reason)

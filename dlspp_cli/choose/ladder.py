@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from dlspp_cli.choose.judge import Judge, StructureJudge
+from dlspp_cli.choose.tail import drops_and_tail
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.costs.q import QCost
 from dlspp_cli.phases import Ends
 from dlspp_cli.search.run import find_partitions
 
 _MOVES = np.array([-50, -20, -8, -4, -2, -1, 0, 1, 2, 4, 8, 20, 50])
-_SHORTEST_CURVE, _LONGEST_CURVE = 64, 400
 _PROMISING = 2.0  # times the tail
 _SPARE = 6  # phases that are tried in any case, as runners-up
 
@@ -28,21 +27,13 @@ class Rung(NamedTuple):
 
 
 class Ladder:
-    """Starts from the promising cuts of the bottom-up curve, and from at least `at_least` phases.
-
-    The curve's length depends on the samples alone, so that no option moves the elbow.
-    """
+    """Starts from the promising cuts of the bottom-up curve, and from at least `at_least` phases."""
 
     def __init__(self, cost: Cost, min_length: int, at_least: int = 1) -> None:
         self.cost, self.min_length = cost, min_length
-        length = max(min(cost.samples // 2, max(_SHORTEST_CURVE, min(cost.samples // 10, _LONGEST_CURVE))), 1)
-        partitions = find_partitions(cost, "bottom-up", range(1, max(length, at_least) + 1), 1)
-        added = _added_cuts(partitions[:length])
-        drops = cost.merge_costs(*np.array(added).T) if added else np.empty(0)
-        far_down = np.sort(drops[len(drops) // 2 :])
-        self.tail = max(float(far_down[len(far_down) // 2]) if len(drops) else 0.0, 100 * cost.tolerance, 1e-300)
-        promising = {cut for (_, cut, _), drop in zip(added, drops, strict=True) if drop > _PROMISING * self.tail}
-        self._top = sorted({*promising, *partitions[min(max(at_least, _SPARE), len(partitions)) - 1]})
+        drops, self.tail = drops_and_tail(cost)
+        [spare] = find_partitions(cost, "bottom-up", [min(max(at_least, _SPARE), cost.samples)], 1)
+        self._top = sorted({*spare, *(cut for cut, drop in drops.items() if drop > _PROMISING * self.tail)})
         self._judge = StructureJudge(cost, self.tail) if isinstance(cost, QCost) else Judge(cost, self.tail)
 
     def descend(self) -> Iterator[Rung]:
@@ -81,12 +72,3 @@ class Ladder:
             if gains.max() <= gains[cuts == cut][0] + self.cost.tolerance:
                 return cut
             cut = int(cuts[np.argmax(gains >= gains.max() - self.cost.tolerance)])
-
-
-def _added_cuts(partitions: list[Ends]) -> list[tuple[int, int, int]]:
-    """The cut that each of some nested partitions adds, between its neighbours."""
-    triples = []
-    for coarse, fine in pairwise(partitions):
-        new = next(index for index, end in enumerate(fine) if end != coarse[index])
-        triples.append((fine[new - 1] if new else 0, fine[new], fine[new + 1]))
-    return triples

@@ -42,7 +42,7 @@ class Curves(_Chart):
             for row, column in zip(rows, columns, strict=False):
                 canvas[row][column] = Text(self._mark(index), self._colour(index))
             row, column = rows[trial.phases - 1], columns[trial.phases - 1]
-            canvas[row][column - 1], canvas[row][column + 1] = (Text(side, self._colour(index)) for side in "()")
+            canvas[row][column - 1 : column + 2] = Text(f"({self._mark(index)})", self._colour(index)).divide([1, 2])
         for level, line in zip(levels, canvas, strict=True):
             yield Text.assemble(f"{level:>{margin}} │", *line)
         yield Text(f"{'':{margin}} └{'─' * width}")

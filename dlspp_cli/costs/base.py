@@ -49,6 +49,10 @@ class Cost(Ranking):
     def reported(self) -> "Cost":
         return self
 
+    def total(self, ends: Ends) -> float:
+        """What the searches minimize."""
+        return float(self(*intervals(ends)).sum())
+
     def of_phases(self, ends: Ends) -> Floats:
         """Each phase's cost, as users read it."""
         return self.sign * self(*intervals(ends))

@@ -13,7 +13,7 @@ class Eros(Similarity):
     def __init__(self, spectra: Spectra, components: int) -> None:
         super().__init__(spectra, components)
         self.compared = self.scatters.columns
-        slices = np.array_split(np.arange(self.samples), -(-self.samples // 64))
+        slices = np.array_split(np.arange(self.samples), -(-self.samples // self.piece))
         spectrum = np.sum([self.axes(starts, starts + 1).values.sum(axis=0) for starts in slices], axis=0)
         self._weights: Floats = spectrum / spectrum.sum()
 

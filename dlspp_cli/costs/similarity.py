@@ -12,7 +12,8 @@ from dlspp_cli.costs.spectra import Spectra
 from dlspp_cli.parallel import spread
 from dlspp_cli.pca import has_variance, principal_axes
 
-_PIECE_CELLS = 100_000
+_PIECE_CELLS = 200_000
+_THREADED_CELLS = 12_000
 _REMEMBERED_CELLS = 20_000_000
 
 
@@ -33,6 +34,8 @@ class Similarity(Ranking):
         self.scatters, self.samples = spectra.scatters, self._q.samples
         #: How many components are compared.
         self.compared = components
+        #: How many intervals are decomposed at a time.
+        self.piece = max(2, _PIECE_CELLS // self.scatters.columns**2)
         self._axes: dict[tuple[int, int], Axes] = {}
 
     @abstractmethod
@@ -44,10 +47,9 @@ class Similarity(Ranking):
         return self._q
 
     def merge_costs(self, starts: Ints, cuts: Ints, ends: Ints) -> Floats:
-        size = max(8, _PIECE_CELLS // self.scatters.columns**2)
         costs = np.empty(len(starts))
-        for first in range(0, len(starts), size):
-            part = slice(first, first + size)
+        for first in range(0, len(starts), self.piece):
+            part = slice(first, first + self.piece)
             left, right = self.axes(starts[part], cuts[part]), self.axes(cuts[part], ends[part])
             similarity = self.similarity(left, right, left.loadings.swapaxes(1, 2) @ right.loadings)
             both_frozen = (left.values[:, 0] == 0) & (right.values[:, 0] == 0)
@@ -60,7 +62,7 @@ class Similarity(Ranking):
             self._axes.clear()
         keys = list(zip(starts.tolist(), ends.tolist(), strict=True))
         if new := [key for key in keys if key not in self._axes]:
-            threaded = len(new) > 1 and len(new) * self.scatters.columns**2 > _PIECE_CELLS / 4
+            threaded = len(new) > 1 and len(new) * self.scatters.columns**2 > _THREADED_CELLS
             found = spread(self._decompose, np.array_split(np.array(new), 1 + threaded))
             self._axes.update(zip(new, (axes for part in found for axes in part), strict=True))
         return Axes(*map(np.array, zip(*(self._axes[key] for key in keys), strict=True)))

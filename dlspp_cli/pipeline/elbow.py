@@ -70,7 +70,7 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
         require_whole("components", tried, 1)
     lag_choice = choose_lags(material) if settings.lags == "auto" else None
     lags = lag_choice.lags if lag_choice else int(settings.lags)
-    widest = len(lag_choice.correlations) if lag_choice else lags
+    widest = min(lags + 1, len(lag_choice.correlations)) if lag_choice else lags
     above_chance = tuple(components_above_chance(material.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
     columns = material.scatters(lags).columns
     usable = [tried for tried in components if tried < columns] or [min(components)]

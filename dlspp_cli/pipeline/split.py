@@ -9,7 +9,8 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.explain.strength import boundary_strengths
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.phases import Ends
-from dlspp_cli.search.run import Curve, find_by_threshold, find_curve, find_partitions
+from dlspp_cli.search.exact import require_feasible
+from dlspp_cli.search.run import LONGEST_CURVE, Curve, find_by_threshold, find_curve, find_partitions
 from dlspp_cli.settings import SearchSettings
 
 _CURVE_LENGTH = 20
@@ -46,7 +47,7 @@ class Split:
 
     def curve_of(self, method: str) -> Curve:
         """One search's curve, by default reaching a little past this partition."""
-        most = self.settings.max_phases or max(_CURVE_LENGTH, len(self.ends) + 5)
+        most = self.settings.max_phases or min(max(_CURVE_LENGTH, len(self.ends) + 5), LONGEST_CURVE)
         return find_curve(self.ranking, method, most, self.settings.min_length)
 
 
@@ -57,6 +58,8 @@ def split(ranking: Ranking, settings: SearchSettings, count: Count | None = None
     if settings.threshold is not None:
         return Split(ranking, settings, find_by_threshold(ranking, settings.threshold, settings.min_length))
     if settings.phases == "auto":
+        if settings.method == "exact" and not ranking.reported.prunable:
+            require_feasible(ranking.reported, ranking.samples, 2)  # before the time goes into choosing C
         count = count or choose_count(ranking.reported, settings.min_length, settings.max_phases)
         refine = settings.method == "bottom-up" and ranking is ranking.reported
         settings = replace(settings, phases=count.phases, refine=refine)

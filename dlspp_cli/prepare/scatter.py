@@ -61,6 +61,17 @@ class Scatters:
         scatter: Floats = self.between(np.array([start]), np.array([end]))[0]
         return scatter
 
+    def along(self, matrix: Floats, edges: Ints) -> Floats:
+        """The trace of a symmetric `matrix` times the scatter between each two `edges`, without building those."""
+        size, lags = self.variables, self.lags
+        rows = self.sums.reshape(len(self.sums), size, self.columns)
+        running = np.zeros(len(edges))
+        for lag in range(lags + 1):
+            weights = matrix[lag * size : (lag + 1) * size, lag * size :].copy()
+            weights[:, size:] *= 2  # for their mirror images
+            running += np.tensordot(rows[edges + lags - lag, :, : weights.shape[1]], weights)
+        return np.diff(running)
+
     @cached_property
     def running_trace(self) -> Floats:
         """The trace of the slices [0, end), for every end."""

@@ -8,11 +8,13 @@ import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.base import Ranking
+from dlspp_cli.limits import require_memory
 from dlspp_cli.phases import Ends
 from dlspp_cli.progress import advance
 
 _STAGE_SHARE = 0.2
 _LOOK_AHEAD_ROUNDS = 12
+_BYTES_A_SAMPLE = 500
 
 Pair = tuple[int, int, int]  # start, cut, end
 
@@ -22,6 +24,8 @@ _ranked: WeakKeyDictionary[Ranking, list[int]] = WeakKeyDictionary()
 
 def search(ranking: Ranking, counts: Sequence[int], min_length: int) -> list[Ends]:
     """A partition for each count; the minimum length can leave it with fewer phases."""
+    job = f"A bottom-up search over {ranking.samples:,} samples"
+    require_memory(_BYTES_A_SAMPLE * ranking.samples, job, "Thin out the samples, or use --method top-down with -C.")
     prices = _Prices(ranking)
     if ranking not in _ranked:
         _ranked[ranking] = _rank_cuts(prices)

@@ -25,13 +25,18 @@ def search(cost: Cost, counts: Sequence[int], min_length: int) -> list[Ends]:
     cuts = np.arange(min_length, cost.samples - min_length + 1)
     if cost.prunable and len(counts) == 1:
         cuts = narrow(cost, cuts, most, min_length)
-    job = f"An exact search for {most:,} phases among {len(cuts):,} possible boundaries"
-    updates = len(cuts) ** 2 * most / 2
+    require_feasible(cost, len(cuts), most)
+    table = Table(cost, np.concatenate([[0], cuts, [cost.samples]]), most, min_length)
+    return [table.partition(count) for count in counts]
+
+
+def require_feasible(cost: Cost, places: int, most: int) -> None:
+    """Refuse a table that would take too long or not fit."""
+    job = f"An exact search for {most:,} phases among {places:,} possible boundaries"
+    updates = places**2 * most / 2
     if updates > MOST_UPDATES[cost.prunable]:
         raise DlsppError(
             f"{job} would need about {updates:.0e} steps; the limit here is {MOST_UPDATES[cost.prunable]:.0e}.",
             _REMEDY,
         )
-    require_memory(24.0 * most * len(cuts), job, _REMEDY)
-    table = Table(cost, np.concatenate([[0], cuts, [cost.samples]]), most, min_length)
-    return [table.partition(count) for count in counts]
+    require_memory(24.0 * most * places, job, _REMEDY)

@@ -10,6 +10,8 @@ from dlspp_cli.phases import Ends
 from dlspp_cli.search import METHODS
 from dlspp_cli.settings import require_among
 
+LONGEST_CURVE = 2000
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -41,8 +43,12 @@ def find_partitions(ranking: Ranking, method: str, counts: Sequence[int], min_le
 def find_curve(ranking: Ranking, method: str, most: int, min_length: int) -> Curve:
     """The curve up to `most` phases, or as many as fit."""
     counts = range(1, max(1, min(most, ranking.samples // min_length)) + 1)
-    partitions = find_partitions(ranking, method, counts, min_length)
-    return Curve(method, partitions, [ranking.reported.overall(ends) for ends in partitions])
+    if len(counts) > LONGEST_CURVE:
+        raise DlsppError(
+            f"A curve of {len(counts):,} phases is too long.", f"Give --max-phases at most {LONGEST_CURVE}."
+        )
+    partitions, cost = find_partitions(ranking, method, counts, min_length), ranking.reported
+    return Curve(method, partitions, [cost.sign * cost.total(ends) / cost.divisor for ends in partitions])
 
 
 def find_by_threshold(ranking: Ranking, threshold: float, min_length: int) -> Ends:

@@ -82,4 +82,4 @@ def _close_in(cost: Cost, count: int, min_length: int, slides: list[Slide], most
 def _nearest(cost: Cost, partitions: list[Ends], count: int) -> Ends:
     distance = min(abs(len(ends) - count) for ends in partitions)
     near = [ends for ends in partitions if abs(len(ends) - count) == distance]
-    return min(near, key=lambda ends: (len(ends), cost.sign * cost.overall(ends), ends))
+    return min(near, key=lambda ends: (len(ends), cost.total(ends), ends))

@@ -139,6 +139,6 @@ def lag_summary(survey: Survey) -> Table | None:
     lags = range(len(survey.above_chance))
     table: Table = {"lags": list(lags), "components above chance": list(survey.above_chance)}
     if choice := survey.lag_choice:
-        table["new correlation"] = [None, *(round(value, 2) for value in choice.correlations)]
-        table["needed"] = [None, *(round(value, 2) for value in choice.needed)]
+        table["new correlation"] = [None, *(round(value, 2) for value in choice.correlations)][: len(lags)]
+        table["needed"] = [None, *(round(value, 2) for value in choice.needed)][: len(lags)]
     return table
