@@ -43,6 +43,14 @@ class Roles:
     utc_offset: float | None = None
     unused: tuple[tuple[str, str], ...] = ()
 
+    def interval_text(self, interval: float) -> str:
+        """A time between two rows, with its unit as far as that is known."""
+        if not (self.timestamps or self.time_of_day):
+            return f"{interval:.4g} in {self.time}"
+        units = (("d", 86_400), ("h", 3600), ("min", 60))
+        unit, seconds = next(((unit, seconds) for unit, seconds in units if interval >= 0.999 * seconds), ("s", 1))
+        return f"{interval / seconds:.4g} {unit}"
+
 
 @dataclass(frozen=True)
 class Batches:

@@ -1,6 +1,5 @@
 """Matrices that are kept for later: in memory while they are few, and in an anonymous file beyond that."""
 
-import tempfile
 import threading
 import weakref
 from collections.abc import Iterable
@@ -31,6 +30,8 @@ class Store:
     """Safe to use from several threads."""
 
     def __init__(self) -> None:
+        import tempfile
+
         self._file = tempfile.SpooledTemporaryFile(RESIDENT_BYTES)  # noqa: SIM115 (it lives as long as the store)
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)

@@ -40,7 +40,7 @@ class Donors:
             pieces = min(-(-(stop - start) // _PIECE), _MOST_PIECES)
             for piece in np.array_split(np.arange(start, stop), pieces):
                 self._fill(scores, piece, columns, np.flatnonzero(~gaps[piece].any(axis=0)), stop)
-                gaps[np.ix_(piece, columns)] = False
+                gaps[piece[:, None], columns] = False
         return scores
 
     def _fill(self, scores: Floats, piece: Ints, columns: list[int], known: Ints, stop: int) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Mask
+from dlspp_cli.arrays import Floats, Ints, Mask
 from dlspp_cli.batches import Batches
 from dlspp_cli.cube import Cube
 from dlspp_cli.notes import Note, counted, listing
@@ -19,6 +19,7 @@ from dlspp_cli.prepare.interpolate import bridged
 from dlspp_cli.prepare.screen import usable_variables
 from dlspp_cli.prepare.standardize import is_frozen
 from dlspp_cli.progress import advance
+from dlspp_cli.store import stored_cube
 
 #: A gap of at most this many samples is short.
 SHORT_GAP = 5
@@ -41,8 +42,6 @@ def fill_series(batches: Batches) -> Batches:
 
 def fill_cube(cube: Cube, variables: Sequence[str]) -> tuple[Cube, list[Note]]:
     """The cube with no gaps, and a note on how many there were."""
-    from dlspp_cli.store import stored_cube
-
     usual = _Usual(cube)
     if not usual.gaps.any():
         return cube, []
@@ -98,7 +97,7 @@ class _Usual:
         self.scale = where_several(np.sqrt(np.maximum(squares - sums * shift, 0) / np.maximum(known - 1, 1)))
         self.weight = np.divide(1.0, self.scale, out=np.zeros(shape), where=self.scale > 0)
         self.mean = np.nan_to_num(bridged(low + shift))
-        # A filled value stays near the range of its cell, the nearer the more batches show it, and within its variable's.
+        # A filled value stays in its variable's range, and near its cell's: the more batches show that, the nearer.
         margin = where_several(2 * (high - low) / np.maximum(known, 1))
         self.least = np.fmax(self.mean - where_several(shift) - margin, np.fmin.reduce(low))
         self.most = np.fmin(self.mean + where_several(high - low - shift) + margin, np.fmax.reduce(high))
@@ -126,7 +125,7 @@ class _Usual:
         pairs = map(self.deviations, _each(cube.select(chosen)))
         return Donors(np.array([np.where(long, np.nan, deviations * self.weight) for deviations, long in pairs]))
 
-    def _mend_mean(self, cube: Cube, known: np.typing.NDArray[np.int_]) -> None:
+    def _mend_mean(self, cube: Cube, known: Ints) -> None:
         """The mean jumps where a batch drops out, by what that batch would have added."""
         absent = np.zeros_like(self.mean)
         for values in _each(cube):

@@ -52,7 +52,8 @@ class IndicatorWarp:
     def _targets(self, curve: Floats) -> Floats:
         passed = (self._levels > curve[0]) & (self._levels < curve.max())
         marks, ticks = self._marks[passed], self._passes(curve)[passed]
-        return np.interp(np.arange(self._samples), [0, *marks, self._samples - 1], [0, *ticks, len(curve) - 1])
+        axis = np.arange(self._samples, dtype=np.float64)
+        return np.asarray(np.interp(axis, [0, *marks, self._samples - 1], [0, *ticks, len(curve) - 1]))
 
     def _passes(self, curve: Floats) -> Floats:
         return np.interp(self._levels, _rising(curve), np.arange(len(curve)))
@@ -60,4 +61,4 @@ class IndicatorWarp:
 
 def _rising(curve: Floats) -> Floats:
     """Midway between the highest value so far and the lowest to come, so that noise brings no value forward."""
-    return (np.maximum.accumulate(curve) + np.minimum.accumulate(curve[::-1])[::-1]) / 2
+    return np.asarray((np.maximum.accumulate(curve) + np.minimum.accumulate(curve[::-1])[::-1]) / 2)

@@ -53,7 +53,7 @@ class StepWarp:
         spans = self._spans(step_runs(track))
         if np.isnan(spans).all():
             return np.linspace(0, track.ticks[-1], sum(self.lengths))
-        return np.concatenate([np.linspace(*span, length) for span, length in zip(spans, self.lengths, strict=True)])
+        return np.concatenate([np.linspace(a, b, count) for (a, b), count in zip(spans, self.lengths, strict=True)])
 
     def _spans(self, runs: Runs) -> Floats:
         """The first and last tick of each step of the recipe. A run that it does not have joins the one before."""

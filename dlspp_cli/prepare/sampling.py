@@ -27,7 +27,7 @@ class Track:
     @property
     def length(self) -> int:
         """The samples that it would have on the even clock."""
-        return round(self.ticks[-1]) + 1
+        return round(min(float(self.ticks[-1]), 2.0**53)) + 1
 
     @property
     def is_even(self) -> bool:

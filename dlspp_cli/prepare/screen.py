@@ -11,6 +11,7 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
 from dlspp_cli.prepare.recipe import Runs, common_recipe, step_runs
 from dlspp_cli.prepare.sampling import Track
+from dlspp_cli.prepare.standardize import require_squarable
 
 MOSTLY_MISSING = 0.5
 CUT_SHORT = 0.5
@@ -28,8 +29,10 @@ class Outline:
     runs: Runs
 
 
-def outline(track: Track) -> Outline:
+def outline(track: Track, variables: Sequence[str]) -> Outline:
     batch = track.batch
+    sizes = np.nan_to_num(np.fmax.reduce(np.abs(batch.values)))
+    require_squarable(sizes.max(), f"{variables[sizes.argmax()]} in batch {batch.name}")
     start = 0.0 if batch.time is None else float(batch.time[0])
     in_holes = float(track.holes.sum()) / track.length
     return Outline(track.length, np.isnan(batch.values).mean(axis=0), in_holes, track.is_even, start, step_runs(track))

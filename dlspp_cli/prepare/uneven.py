@@ -12,7 +12,7 @@ from dlspp_cli.prepare.aligned import Aligned
 from dlspp_cli.prepare.gaps import fill_cube
 from dlspp_cli.prepare.indicator import IndicatorWarp
 from dlspp_cli.prepare.interpolate import bridged
-from dlspp_cli.prepare.recipe import StepWarp, common_recipe
+from dlspp_cli.prepare.recipe import StepWarp, common_recipe, step_runs
 from dlspp_cli.prepare.sampling import track, usual_interval
 from dlspp_cli.prepare.screen import Outline, outline, screen
 from dlspp_cli.prepare.warps import Warp, make_warp
@@ -24,7 +24,7 @@ from dlspp_cli.store import Store, Stored, stored_cube
 def align_uneven(recorded: Batches, settings: AlignSettings) -> Aligned:
     as_they_are = settings.align == "none" and len(set(recorded.lengths)) == 1
     interval = None if as_they_are else usual_interval(recorded)
-    batches, outlines = screen(recorded, [outline(track(batch, interval)) for batch in recorded])
+    batches, outlines = screen(recorded, [outline(track(batch, interval), recorded.variables) for batch in recorded])
     longest = max(one.length for one in outlines)
     require_memory(64.0 * longest * len(batches.variables), f"A batch of {longest:,} samples", "Check its times.")
     warp = make_warp(batches, outlines, interval, settings)
@@ -81,7 +81,8 @@ def _aligned_steps(
     if isinstance(warp.targets, StepWarp):
         return names, tuple(np.cumsum(warp.targets.lengths).tolist())
     regular = [index for index, one in enumerate(outlines) if recipe and one.runs.steps == recipe]
-    changes = [np.searchsorted(positions(i), np.flatnonzero(np.diff(batches.load(i).steps)) + 0.5) for i in regular]
+    firsts = (step_runs(track(batches.load(index), None)).firsts[1:] for index in regular)
+    changes = [np.searchsorted(positions(index), rows - 0.5) for index, rows in zip(regular, firsts, strict=True)]
     ends = [*np.rint(np.median(changes, axis=0)).astype(int).tolist(), samples] if changes else []
     return (names, tuple(ends)) if ends and (np.diff([0, *ends]) > 0).all() else ((), ())
 
@@ -91,8 +92,8 @@ def _notes(
 ) -> Iterator[Note]:
     uneven = sum(not one.is_even for one in outlines)
     if interval and uneven:
-        unit = " s" if batches.roles.timestamps or batches.roles.time_of_day else f" in {batches.roles.time}"
-        message = f"Resampled {counted(uneven, 'unevenly sampled batch')} to one sample every {interval:.4g}{unit}."
+        every = batches.roles.interval_text(interval)
+        message = f"Resampled {counted(uneven, 'unevenly sampled batch')} to one sample every {every}."
         yield Note("resampled", "changed", message, f"--ignore '{batches.roles.time}' takes the rows as they come.")
     if holed := [name for name, one in zip(batches.names, outlines, strict=True) if one.in_holes > 0.1]:
         message = f"No rows were logged for more than a tenth of the time in {listing(holed)}."
@@ -103,10 +104,10 @@ def _notes(
     recipe = common_recipe([one.runs for one in outlines])
     if odd := [name for name, one in zip(batches.names, outlines, strict=True) if one.runs.steps != recipe]:
         message = f"The steps in {batches.roles.step} do not follow the usual order in {listing(odd)}."
-        remedy = "A step that is skipped counts as a gap, and an extra one as part of the one before; --align dtw needs no steps."
+        remedy = "A skipped step counts as a gap, and an extra one joins the one before; --align dtw needs no steps."
         yield Note("odd-steps", "changed" if warp.method == "step" else "found", message, remedy)
     elif warp.method == "none" and len({one.runs.firsts.tobytes() for one in outlines}) > 1:
         message = (
-            f"The batches have one length and are left as they are, though their steps change at different samples."
+            "The batches have one length and are left as they are, though their steps change at different samples."
         )
         yield Note("unaligned-steps", "assumed", message, "--align step aligns them by their steps.")

@@ -111,16 +111,16 @@ class TimeWarp:
 
     def _whitened(self, errors: Floats) -> Floats:
         """A lasting difference between batches is one piece of evidence, not one for each point that it lasts."""
-        return (errors[1:] - self._memory * errors[:-1]) * np.sqrt(self._weights / (1 - self._memory**2))
+        return np.asarray((errors[1:] - self._memory * errors[:-1]) * np.sqrt(self._weights / (1 - self._memory**2)))
 
     def _solve(self, effects: Floats, wanted: Floats, knots: Floats) -> Floats:
         """The knots, moved to have the `wanted` effect with little bending. The first and last stay."""
         normal, pull = effects.T @ effects + self._stiffness, effects.T @ wanted - self._stiffness @ knots
-        return knots + np.pad(np.linalg.solve(normal[1:-1, 1:-1], pull[1:-1]), 1)
+        return np.asarray(knots + np.r_[0.0, np.linalg.solve(normal[1:-1, 1:-1], pull[1:-1]), 0.0])
 
     def _monotone(self, knots: Floats) -> Floats:
         rising = np.append(0.0, np.cumsum(np.maximum(np.diff(knots), _SLOWEST * self._knots[1])))
-        return rising * ((self._points - 1) / rising[-1])
+        return rising * ((self._points - 1) / float(rising[-1]))
 
     def _coarse(self, values: Floats) -> Floats:
         """Evenly stretched to the working resolution; each point is the mean of the samples around it."""
@@ -128,7 +128,7 @@ class TimeWarp:
         reach = max(len(values) / self._points, 1.0)
         low, high = np.maximum(centres - reach, 0), np.minimum(centres + reach, len(values))
         sums = np.vstack([np.zeros(values.shape[1]), np.cumsum(values - values[0], axis=0)])
-        return values[0] + (at_positions(sums, high) - at_positions(sums, low)) / (high - low)[:, None]
+        return np.asarray(values[0] + (at_positions(sums, high) - at_positions(sums, low)) / (high - low)[:, None])
 
     def _standardized(self, coarse: Floats) -> Floats:
         """A variable that the batch lacks altogether is taken to be typical."""

@@ -1,6 +1,6 @@
 """Arrays → batches: a 3-D array, a stacked matrix, or a matrix for each batch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from dlspp_cli.read.cubes import as_cube
 from dlspp_cli.read.finish import Found
 from dlspp_cli.read.held import Entry, Held, not_numbers
 from dlspp_cli.read.missing import numeric_codes
-from dlspp_cli.read.names import distinct, match, named, numbered, require
+from dlspp_cli.read.names import distinct, named, numbered
 from dlspp_cli.read.timing import with_clock
 from dlspp_cli.settings import ReadSettings
 
@@ -63,20 +63,19 @@ def _read(held: Held, order: str, settings: ReadSettings) -> Batches:
         raise DlsppError(f"{source} is {shape_text(shape)}.", "Give an array of batches × variables × samples.")
     if held.data.load().dtype.kind not in "fiub":
         raise not_numbers(source, pickled=False)
-    notes = []
-    if len(shape) == 3:
-        axes = cube_axes(source, shape, held.variables, settings)
-        view: Callable[[], Any] = lambda: held.data.load().transpose([axes.index(axis) for axis in "bvt"])  # noqa: E731
-        if axes != "bvt" and not settings.axes:
-            notes.append(
-                Note("axes", "assumed", "By their names, the variables are the last axis.", "--axes says otherwise.")
-            )
-    else:
-        view = lambda: _unstacked(held, order, settings.batch_length)  # noqa: E731
+    axes = cube_axes(source, shape, held.variables, settings) if len(shape) == 3 else "bvt"
+    guessed = axes != "bvt" and not settings.axes
+    notes = (Note("axes", "assumed", "Took the last axis for the variables, as their names fit it."),) * guessed
+
+    def view() -> Any:
+        if len(shape) < 3:
+            return _unstacked(held, order, settings.batch_length)
+        return held.data.load().transpose([axes.index(axis) for axis in "bvt"])
+
     cube, complete = as_cube(view, numeric_codes(settings))
     if held.variables is not None and len(held.variables) != cube.variables:
         raise DlsppError(
-            f"{source} names {len(held.variables)} variables, but its array of {shape_text(shape)} has {cube.variables:,}.",
+            f"{source} names {len(held.variables)} variables, but has {cube.variables:,} ({shape_text(shape)}).",
             "Give the order of its axes with --axes, or correct the names.",
         )
     variables = numbered(cube.variables) if held.variables is None else distinct(held.variables)
@@ -87,8 +86,8 @@ def _read(held: Held, order: str, settings: ReadSettings) -> Batches:
 
     layout = "3-D array" if len(shape) == 3 else "stacked matrix" if settings.batch_length else "matrix"
     lengths, units = (cube.samples,) * cube.batches, ("",) * cube.variables
-    batches = Batches(names, variables, units, lengths, load, Roles(), (), tuple(notes), layout, cube, complete)
-    return with_clock(batches if complete else _unpadded(batches), held.time, _time_column(variables, held, settings))
+    batches = Batches(names, variables, units, lengths, load, Roles(), (), notes, layout, cube, complete)
+    return with_clock(batches if complete else _unpadded(batches), held.time, settings)
 
 
 def _unstacked(held: Held, order: str, length: int | None) -> Any:
@@ -106,13 +105,6 @@ def _batch_names(held: Held, count: int, alone: bool) -> tuple[str, ...]:
     if held.batches is not None and len(held.batches) == count:
         return distinct(held.batches)
     return (held.label,) if alone else tuple(str(number) for number in range(1, count + 1))
-
-
-def _time_column(variables: Sequence[str], held: Held, settings: ReadSettings) -> int | None:
-    if settings.time and (held.time is None or match(settings.time, variables)):
-        return variables.index(require(settings.time, variables, "variable", "--time"))
-    taken = {match(name, variables) for name in (*settings.variables, *settings.ignore)}
-    return next((variables.index(name) for name in named(variables, "time", (0,)) if name not in taken), None)
 
 
 def _unpadded(batches: Batches) -> Batches:

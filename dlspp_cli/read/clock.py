@@ -33,7 +33,7 @@ class DateEvidence:
         proven = [order for order in ("dmy", "mdy") if order in self._examples]
         if len(proven) == 2:
             raise DlsppError(
-                f"In {self._column}, '{self._examples['dmy']}' has the day first and '{self._examples['mdy']}' the month.",
+                "In {}, '{dmy}' has the day first and '{mdy}' the month.".format(self._column, **self._examples),
                 "Export all the dates in one format.",
             )
         if not proven and "either" in self._examples:
@@ -77,7 +77,7 @@ def refuse_repeated_hour(time: Floats, batch: str, roles: Roles) -> None:
         if _is_change_night(hour):
             raise DlsppError(
                 f"In {batch}, the hour from {clock_text(roles, hour * _HOUR)} comes twice, as when the clocks go back.",
-                f"Export the times in UTC or with their offsets, or take the rows in their order with --ignore '{roles.time}'.",
+                f"Export the times in UTC or with offsets, or take the rows in turn with --ignore '{roles.time}'.",
             )
 
 

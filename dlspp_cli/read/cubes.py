@@ -7,7 +7,9 @@ import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.cube import CHUNK_BYTES, Cube
+from dlspp_cli.limits import require_memory
 from dlspp_cli.read.missing import blank_out, is_complete
+from dlspp_cli.store import stored_cube
 
 RESIDENT_BYTES = 256 * 2**20
 
@@ -16,12 +18,13 @@ def as_cube(view: Callable[[], Any], codes: list[float]) -> tuple[Cube, bool]:
     """The cube of `view()`, an array of batches × variables × samples, and whether it has no gaps."""
     array = view()
     if isinstance(array, np.memmap) and 8 * array.size > RESIDENT_BYTES:
-        cube = Cube(*array.shape, _loader(view, codes, int(np.argmax(array.strides))))
+        batches, variables, samples = array.shape
+        cube = Cube(batches, variables, samples, _loader(view, codes, int(np.argmax(array.strides))))
         if np.argmax(array.strides):  # every batch is strewn over the whole file
-            from dlspp_cli.store import stored_cube
-
             cube = stored_cube(values for chunk in cube.chunks() for values in chunk)
         return cube, all(map(is_complete, cube.chunks()))
+    if array.dtype != np.float64:
+        require_memory(8 * array.size, "The array", "Save it as an NPY file, which is read a part at a time.")
     values = np.require(array, np.float64, ["C", "A", "E"])
     if not codes and is_complete(values):
         return Cube.of(values), True

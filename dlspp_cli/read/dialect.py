@@ -28,7 +28,9 @@ def find_encoding(start: bytes, given: str | None, name: str) -> str:
         except (LookupError, ValueError):
             raise DlsppError(f"There is no encoding named '{given}'.", _NAME_IT) from None
         return codecs.lookup(given).name
-    best = from_bytes(start, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False).best()
+    guesses = from_bytes(start, cp_isolation=_ENCODINGS, threshold=2.0, preemptive_behaviour=False)
+    # Signs among numbers look like noise to the library, but bytes hardly ever form UTF-8's sequences by chance.
+    best = next((one for one in guesses if one.encoding == "utf_8" and one.multi_byte_usage), guesses.best())
     if best is None:
         raise DlsppError(f"{name} is neither text in a usual encoding nor a data format that is known.", _NAME_IT)
     return codecs.lookup(best.encoding).name

@@ -5,9 +5,9 @@ import re
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note
 from dlspp_cli.read.dialect import split_rows
-from dlspp_cli.read.numbers import is_number, means_no_value
+from dlspp_cli.read.numbers import is_number, means_no_value, parse_number
 
-_SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|average|avg|mean|m(in|ax)(imum)?|合计|合計|总计|平均):?")
+SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|average|avg|mean|m(in|ax)(imum)?|合计|合計|总计|平均):?")
 _FOOTER = re.compile(r"[^\W\d].* .*|```|\x1a|\(\d+ \w.*\)|\d+ (rows|records)\b.*|(?i:end|eof)")
 _LINES = 40
 
@@ -35,7 +35,7 @@ def _is_summary(row: list[str], above: list[list[str]]) -> bool:
     cells = [cell for cell in row if cell]
     if any(cells[0] in other for other in above):
         return False
-    if _SUMMARY.fullmatch(cells[0]):
+    if SUMMARY.fullmatch(cells[0]):
         return True
     wide = any(sum(map(bool, other)) > 1 for other in above)
     return wide and len(cells) == 1 and bool(_FOOTER.fullmatch(cells[0]))
@@ -53,8 +53,16 @@ def _is_cut(text: str, row: list[str], above: list[list[str]]) -> bool:
         return shorter or not last
     if not is_number(last):
         return not re.search(r"[^\W\deE]", last) and not (means_no_value(last) and last != "-")
-    decimals = {_decimals(other) for other in others}
-    return last[-1] in ".," or (len(decimals) == 1 and _decimals(last) < min(decimals))
+    return last[-1] in ".," or _lacks_digits(last, others)
+
+
+def _lacks_digits(number: str, others: list[str]) -> bool:
+    own, decimals = _decimals(number), {_decimals(other) for other in others}
+    if len(decimals) == 1 and own < min(decimals) and any(other.endswith("0") for other in others):
+        return True  # the format is fixed, as it keeps zeros at the end
+    if own:
+        return own < min(decimals) - 1 and not number.endswith("0")
+    return 0 < 5 * abs(parse_number(number)) < min(abs(parse_number(other)) for other in others)
 
 
 def _decimals(number: str) -> int:

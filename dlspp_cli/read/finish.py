@@ -46,14 +46,18 @@ def finish(found: Found, settings: ReadSettings) -> Batches:
     chosen = [name for name in dict.fromkeys(wanted) if name not in ignored] or [n for n in others if not others[n]]
     unused |= dict.fromkeys(ignored, "ignored") | {name: role for name, role in others.items() if role}
     if not chosen:
-        raise DlsppError(
-            f"No column of numbers is left to model among {listing([*keys, *names, *dict(batches.roles.unused)])}.",
-            "Check the export, or name the variables with --variables.",
-        )
+        raise no_variables([*keys, *names, *dict(batches.roles.unused)])
     places = {name: column for column, name in enumerate(names)}
     batches = batches.select_variables([places[name] for name in chosen])
     batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())))
     return replace(batches, notes=(*_role_notes(batches), *batches.notes, *gap_notes(batches, found.tokens)))
+
+
+def no_variables(columns: Sequence[str]) -> DlsppError:
+    return DlsppError(
+        f"No column of numbers is left to model among {listing(columns)}.",
+        "Check the export, or name the variables with --variables.",
+    )
 
 
 def _without_excluded(batches: Batches, excluded: Sequence[str]) -> Batches:

@@ -101,8 +101,9 @@ class Gathered:
     def _readings(self, block: Block, tags: Floats, values: Floats, table: Table) -> Floats:
         """A tall table's values. Those of a tag that is the step may be words."""
         cells, gaps = block[self.plan.numbers[0]], np.isnan(values)
+        any_gaps = gaps.any()
         for code, tag in enumerate(self.tags.texts):
-            if tag in self.levels or (gaps.any() or tag not in self.units):
+            if tag in self.levels or tag not in self.units or any_gaps:
                 own = tags == code
                 if tag not in self.units and own.any():
                     self.units[tag] = tidy(text_at(block[self.plan.unit], int(own.argmax()))) if self.plan.unit else ""

@@ -42,10 +42,12 @@ def find_header(rows: Sequence[Row]) -> Header:
         first += 1
     row = _names_row(rows[:first], shape)
     if row is None:
-        start = next((index for index, cells in enumerate(rows[:first]) if shape.is_gappy_data(cells)), first)
+        start = next(
+            (index for index, cells in enumerate(rows[:first]) if any(cells) and shape.is_gappy_data(cells)), first
+        )
         return Header(numbered(width), ("",) * width, None, start)
     names = _fitted(rows[row], shape)
-    below = [index for index in range(row + 1, first) if not is_blank(rows[index])]
+    below = [index for index in range(row + 1, first) if not is_blank(rows[index]) or len(rows[index]) == width == 1]
     data = next((index for index in below if shape.is_gappy_data(rows[index])), first)
     extra = [rows[index] for index in below if index < data]
     units = max(extra, key=_unit_count) if extra else []
@@ -71,6 +73,8 @@ class _Shape:
     def is_gappy_data(self, row: Row) -> bool:
         """For a row between the names and the first full row of data, which might also be units."""
         cells = [cell.strip() for cell in row]
+        if self.width == 1 and cells == [""]:
+            return True
         if len(cells) != self.width or is_blank(row) or 2 * _unit_count(row) > sum(map(bool, cells)):
             return False
         recurs = any(cells[place] and cells[place] in self.columns[place] for place in self.used)
@@ -97,7 +101,9 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
     best, best_score, parted = None, (False, 0.0), False
     for index, row in enumerate(rows):
         names = {cell.strip() for cell in row if cell.strip() and not means_no_value(cell)}
-        wordy = len(names) if shape.counts_columns(row or [" "]) else sum(not _is_value(name) for name in names)
+        if row and shape.counts_columns(row):
+            return index
+        wordy = sum(not _is_value(name) for name in names)
         role = shape.names_a_role(row) and len(names) > 1
         parted |= is_blank(row)
         if not role and (2 * wordy < len(shape.used) or not wordy or (best is None and _is_remark(row, shape))):
@@ -111,6 +117,8 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
 
 def _is_remark(row: Row, shape: _Shape) -> bool:
     """A title or comment above a table that may have no names."""
+    if row[0].startswith("#") and len(row) - (row[0].strip() == "#") != shape.width:
+        return True
     return len(row) == 1 < shape.width or (shape.values_in(row) > 0 and shape.values_in(row) * 2 >= len(shape.used))
 
 

@@ -34,7 +34,7 @@ class Held:
     notes: tuple[Note, ...] = ()
 
 
-_VARIABLES = r"(?i)(.*\.)?({key}_?)?((var|variable|tag|col|column|feature|signal)s?(_?(names?|labels?))?|names|labels)"
+_VARIABLES = r"(?i)(.*\.)?({key}_?)?((var|variable|tag|col|column|feature|signal)s?(_?(names?|labels?))?|names)"
 _BATCHES = r"(?i)(.*\.)?((batch|run|lot)(e?s|_?(names?|ids?|labels?))|{key}_?names)"
 _TIME = r"(?i)(.*\.)?(times?|t|timestamps?)"
 
@@ -45,9 +45,8 @@ def choose_array(source: str, label: str, entries: Mapping[str, Entry], key: str
     times = [name for name in times if name != "T" and name != key] if len(entries) > 1 else []
     others = {name: entry for name, entry in entries.items() if name not in times}
     if not key and _is_an_array_a_batch(others):
-        cell = Entry("cell", (len(others),), lambda: [entry.load() for entry in others.values()])
         held = [name for name, entry in others.items() if entry.kind == "numbers"]
-        cell = cell._replace(load=lambda: [others[name].load() for name in held])
+        cell = Entry("cell", (len(held),), lambda: [others[name].load() for name in held])
         return Held(source, label, cell, _texts(entries, _VARIABLES.format(key="")), held)
     name = require(key, list(entries), "array", "--key") if key else _evident(source, others)
     data = entries[name]

@@ -85,6 +85,8 @@ def find_times(sample: Sample, free: Sequence[str], batch: str | None, tag: str 
     numbers = [name for name in free if name not in evident and sample.kind(name) == "number"]
     groups = sample.groups(batch, tag)
     found = [name for name in named(numbers, "time") if _keeps_time(sample, name, groups)]
+    if found == list(sample.columns):  # something must be left to model
+        found = []
     if evident or found:
         found = [name for name in found if name != "T" or not evident]
         if len(evident) > 1:  # the finest first: a batch's start date tells no rows apart
@@ -144,7 +146,7 @@ def _is_unnamed_time(sample: Sample, name: str, groups: Ints) -> bool:
         return True
     if not (nameless or groups.any()) or sample.rows < 8 * (groups.max() + 1):
         return False
-    return 0.1 < np.mean(sample.steps(name, groups) > 0) < 0.9 and sample.counts_evenly(name, groups)
+    return 0.1 < float(np.mean(sample.steps(name, groups) > 0)) < 0.9 and sample.counts_evenly(name, groups)
 
 
 def _preference(sample: Sample, name: str) -> tuple[bool, int, str]:

@@ -39,7 +39,7 @@ def from_memory(data: Any, series: bool) -> tuple[list[Table], list[Held]]:
 
 def _array(data: Any) -> Any:
     try:
-        if isinstance(data, np.ndarray) and type(data) is not np.ndarray and hasattr(data, "filled"):
+        if hasattr(data, "filled"):  # a masked array; numpy.ma is slow to import
             return data.astype(np.float64).filled(np.nan)
         array = np.asarray(data)
         return array.astype(np.float64) if array.dtype.hasobject and not array.dtype.names else array

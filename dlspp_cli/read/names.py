@@ -75,8 +75,9 @@ def match(wanted: str, names: Sequence[str]) -> str | None:
     for simplify in (fold, words):
         key = simplify(wanted)
         found = [name for name in names if simplify(name) == key]
-        # 'Flow (A)' does not mean 'Flow (B)': one of the two must be without its brackets.
-        if key and len(found) == 1 and (simplify is fold or not all(re.search(r"[(\[]", n) for n in (wanted, *found))):
+        # 'Flow (A)' does not mean 'Flow (B)': if both have brackets, they must hold the same.
+        brackets = {part.replace(" ", "") for n in (wanted, *found) for part in re.findall(r"[(\[](.*)[)\]]", fold(n))}
+        if key and len(found) == 1 and len(brackets) < 2:
             return found[0]
     return None
 

@@ -65,7 +65,7 @@ def plan_columns(sample: Sample, settings: ReadSettings, headed: bool, alone: bo
         codes = sample.codes(plan.batch)
         plan.batch_once = codes[0] >= 0 and (codes >= 0).sum() == codes.max() + 1 < sample.rows / 2
     _plan_time(plan, sample, free(), settings, headed)
-    _plan_rest(plan, sample, free(), [*variables, *filter(None, [step])], step)
+    _plan_rest(plan, sample, set(free()), [*variables, *filter(None, [step])], step)
     return plan
 
 
@@ -97,7 +97,7 @@ def _plan_time(plan: Plan, sample: Sample, free: list[str], settings: ReadSettin
     plan.time_kind = sample.kind(plan.time)
     if plan.time_kind == "text":
         raise DlsppError(
-            f"The time column {plan.time} holds neither numbers nor timestamps, but '{sample.texts(plan.time)[0][:40]}'.",
+            f"The time column {plan.time} holds no times, but '{sample.texts(plan.time)[0][:40]}'.",
             f"Write times like 2024-03-14 10:30:00, or take the rows in their order with --ignore '{plan.time}'.",
         )
     if plan.time_kind not in STAMPS:
@@ -112,7 +112,7 @@ def _plan_time(plan: Plan, sample: Sample, free: list[str], settings: ReadSettin
     plan.utc_offset = utc_offset(sample.texts(plan.time)[0])
 
 
-def _plan_rest(plan: Plan, sample: Sample, free: list[str], given: list[str], step: str | None) -> None:
+def _plan_rest(plan: Plan, sample: Sample, free: set[str], given: list[str], step: str | None) -> None:
     flags = []
     for name in sample.columns:
         if name not in free and name not in given:

@@ -58,7 +58,7 @@ class Sample:
         values = self.values(name)
         order = np.lexsort((values, groups)) if ordered else np.argsort(groups, kind="stable")
         order = order[np.isfinite(values[order])]
-        return np.diff(values[order])[np.diff(groups[order]) == 0]
+        return np.extract(np.diff(groups[order]) == 0, np.diff(values[order]))
 
     def rises(self, name: str, groups: Ints) -> bool:
         steps = self.steps(name, groups)

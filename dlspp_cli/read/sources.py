@@ -15,8 +15,8 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.limits import require_memory
 
 #: What is read from a folder or a ZIP archive. A file that is named directly is told by its content alone.
-EXTENSIONS = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-EXTENSIONS += (".parquet", ".pq", ".npy", ".npz", ".mat")
+_TEXT, _BOOKS = (".csv", ".tsv", ".txt", ".dat", ".gz"), (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+EXTENSIONS = (*_TEXT, *_BOOKS, ".parquet", ".pq", ".npy", ".npz", ".mat")
 
 _SIGNATURES = {
     b"\x93NUMPY": "NPY",
@@ -30,7 +30,9 @@ _SIGNATURES = {
     b"\x89HDF": "HDF5",
 }
 # MATLAB 4 has no signature, but starts with five small 32-bit integers and a name.
-_MATLAB_4 = re.compile(rb"(?s)([\0-\x34]\0\0\0.{8}[\0\1]\0\0\0.\0\0\0|\0\0[\3\4]..{8}\0\0\0[\0\1]\0\0\0.)[A-Za-z]")
+_MATLAB_4 = re.compile(  # in either byte order
+    rb"(?s)([\0-\x34]\0\0\0.{8}[\0\1]\0\0\0.\0\0\0|\0\0[\3\4]..{8}\0\0\0[\0\1]\0\0\0.)[A-Za-z]"
+)
 _SPLIT = "Split it, or export fewer columns."
 
 
@@ -38,7 +40,8 @@ _SPLIT = "Split it, or export fewer columns."
 class Source:
     """A file that can be opened again and again. `label` names its batch, if it does not name its own.
 
-    `on_disk` means that `open` gives a real file with these very bytes. `listed` means that it was found in a folder, not named.
+    `on_disk` means that `open` gives a real file with these very bytes. `listed` means that it was found in a
+    folder, not named.
     """
 
     name: str
@@ -98,7 +101,7 @@ def _files(name: str) -> list[Source]:
 
 
 def _on_disk(path: Path) -> Source:
-    return Source(str(path), _stem(path.name), partial(path.open, "rb"), path.stat().st_size, path, on_disk=True)
+    return Source(str(path), _stem(path.name), lambda: path.open("rb"), path.stat().st_size, path, on_disk=True)
 
 
 def _spooled(stream: IO[bytes], name: str, label: str) -> Source:

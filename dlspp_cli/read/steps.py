@@ -64,9 +64,10 @@ def with_step(batches: Batches, column: int, texts: Sequence[str] | None) -> Bat
     name = batches.variables[column]
     places: dict[float, list[float]] = {}
     for batch in batches:
-        levels, firsts = np.unique(batch.values[:, column], return_index=True)
+        values = batch.values[:, column]
+        levels, firsts = np.unique(values[~np.isnan(values)], return_index=True)
         for level, first in zip(levels.tolist(), firsts.tolist(), strict=True):
-            places.setdefault(level, []).append(first) if not np.isnan(level) else None
+            places.setdefault(level, []).append(first)
         if len(places) > 10 * MOST_STEPS:
             break
     if not 0 < len(places) <= 10 * MOST_STEPS:

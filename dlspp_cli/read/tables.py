@@ -12,7 +12,7 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.parallel import ahead
 from dlspp_cli.read.cells import empty_cells
-from dlspp_cli.read.finish import Found
+from dlspp_cli.read.finish import Found, no_variables
 from dlspp_cli.read.gather import Block, Gathered, by_name
 from dlspp_cli.read.names import fold, match
 from dlspp_cli.read.plan import Plan, plan_columns
@@ -31,38 +31,31 @@ def read_tables(
     """The batches in `tables`. `skipped` names the files and sheets beside them that hold none."""
     tables, others = _alike(tables)
     names = _all_names(tables)
-    blocks = _blocks(tables[0], names)
+    largest = max(tables, key=lambda table: table.size)  # a batch that was cut short would show too little
+    blocks = _blocks(largest, names)
     first = next((block for block in blocks if len(block[names[0]])), None)
     if first is None:
-        raise DlsppError(f"{tables[0].source} has no rows of data.", "Export the data again.")
-    sample = Sample(first, tables[0].decimal)
-    plan = plan_columns(sample, settings, tables[0].headed, len(tables) == 1, series)
+        raise DlsppError(f"{largest.source} has no rows of data.", "Export the data again.")
+    plan = plan_columns(Sample(first, largest.decimal), settings, largest.headed, len(tables) == 1, series)
     if not plan.numbers:
-        raise no_variables(tables[0].source, names)
+        raise no_variables(names)
     gathered = Gathered(plan, settings)
     labels = Counter(table.label for table in tables)
     for table in tables:
         _require_keys(table, plan)
-        own = chain([first], blocks) if table is tables[0] else _blocks(table, names)
+        own = chain([first], blocks) if table is largest else _blocks(table, names)
         gathered.add(table, own, table.label if labels[table.label] == 1 else table.source)
     notes = [note for table in tables for note in table.notes]
     if left_out := [*skipped, *others]:
         message = f"Left out what does not hold the same table as the rest: {listing(left_out)}."
         notes.append(Note("other-tables", "changed", message, "Name a file directly, or a sheet with --sheet."))
     units = {name: unit for table in tables for name, unit in zip(table.names, table.units, strict=True) if unit}
-    batches = _batches(gathered, plan.units | units, tables, causal)
-    layout = "tall table" if plan.tag else "long table"
-    layout = layout if len(tables) == 1 else f"{len(tables)} {layout}s"
+    batches, empty = _batches(gathered, plan.units | units, largest.source, causal)
+    layout = "tall table" if plan.tag else "long table" if len(batches) > len(tables) else "table"
+    layout = layout if len(tables) == 1 else counted(len(tables), layout)
     batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))
-    levels = {name: labels.texts for name, labels in gathered.levels.items()}
-    return Found(batches, tables[0].headed, levels, gathered.tokens)
-
-
-def no_variables(source: str, names: Sequence[str]) -> DlsppError:
-    return DlsppError(
-        f"{source} has no column of numbers to model among {listing(names)}.",
-        "Check the export, or name the variables with --variables.",
-    )
+    levels = {name: gathered.levels[name].texts for name in (*empty, *gathered.levels)}
+    return Found(batches, largest.headed, levels, gathered.tokens)
 
 
 def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:
@@ -81,7 +74,8 @@ def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:
             others.append(table.source)
         else:
             raise DlsppError(
-                f"{table.source} has other columns ({listing(table.names)}) than {model.source} ({listing(model.names)}).",
+                f"{table.source} has other columns ({listing(table.names)}) "
+                f"than {model.source} ({listing(model.names)}).",
                 "Give only tables of the same variables.",
             )
     return kept, others
@@ -109,8 +103,9 @@ def _require_keys(table: Table, plan: Plan) -> None:
             )
 
 
-def _batches(gathered: Gathered, units: dict[str, str], tables: Sequence[Table], causal: bool) -> Batches:
-    plan, source = gathered.plan, tables[0].source
+def _batches(gathered: Gathered, units: dict[str, str], source: str, causal: bool) -> tuple[Batches, list[str]]:
+    """The tidied batches, and the columns that turned out to hold no numbers."""
+    plan = gathered.plan
     order = plan.orders[0] if len(plan.orders) == 1 else gathered.dates.order()
     roles = _roles(plan, order)
     variables = (*(gathered.tags.texts if plan.tag else plan.numbers), *plan.labels)
@@ -137,9 +132,8 @@ def _batches(gathered: Gathered, units: dict[str, str], tables: Sequence[Table],
     notes = [*_key_notes(gathered, order), *tidier.notes()]
     all_units = tuple((gathered.units if plan.tag else units).get(name, "") for name in variables)
     lengths = tuple(place.rows for place in places)
-    empty = tuple(name for name, some in zip(variables, seen, strict=True) if not some)
-    gathered.levels |= {name: gathered.levels[name] for name in empty}
-    return Batches(names, variables, all_units, lengths, load, roles, notes=tuple(notes), complete=complete)
+    empty = [name for name, some in zip(variables, seen, strict=True) if not some]
+    return Batches(names, variables, all_units, lengths, load, roles, notes=tuple(notes), complete=complete), empty
 
 
 def _roles(plan: Plan, order: str | None) -> Roles:

@@ -105,9 +105,11 @@ class Tidier:
         if repeats > max(FEW_REPEATS, FEW_REPEATS_SHARE * len(time)) or 2 * repeats >= len(time) > 2:
             first = clock_text(roles, time[1:][np.diff(time) == 0][0])
             raise DlsppError(
-                f"In {name}, {repeats:,} of {counted(len(time), 'row')} repeat a time in {roles.time}, first at {first}.",
-                "If they belong to different batches, name the column that tells these apart with --batch. If the clock "
-                f"is too coarse, name another with --time, or take the rows in their order with --ignore '{roles.time}'.",
+                f"In {name}, {repeats:,} of {counted(len(time), 'row')} repeat a time in {roles.time}, "
+                f"first at {first}.",
+                "If they belong to different batches, name the column that tells these apart with --batch. If the "
+                "clock is too coarse, name another with --time, or take the rows in their order with "
+                f"--ignore '{roles.time}'.",
             )
         self._found["late-repeats" if self._causal else "repeats"][name] += repeats
 

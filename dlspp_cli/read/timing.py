@@ -1,5 +1,6 @@
 """The clock of an array: one of its variables, or an array beside it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,37 +10,40 @@ from dlspp_cli.arrays import Floats
 from dlspp_cli.batches import Batch, Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note
+from dlspp_cli.read.names import match, named, require
+from dlspp_cli.settings import ReadSettings
 
 
-def with_clock(batches: Batches, beside: Any, column: int | None) -> Batches:
-    """The batches with their times, which are in `column` or else in the array `beside` them, if in either."""
-    if column is not None:
-        times = [_checked(batch.values[:, column].copy(), batch.name, batches.variables[column]) for batch in batches]
-        roles = replace(batches.roles, time=batches.variables[column])
-        batches = batches.select_variables([other for other in range(len(batches.variables)) if other != column])
-    elif beside is not None:
-        rows = _by_batch(np.asarray(beside), len(batches), max(batches.lengths))
-        if rows is None:
-            return batches.noting(
-                Note("unused-time", "assumed", "The array of times does not fit the data, and is not used.")
-            )
-        roles = replace(batches.roles, time="time", timestamps=beside.dtype.kind == "M")
-        shared = len(set(batches.lengths)) == 1 and not rows.strides[0]
-        times = (
-            [_checked(rows[0, : batches.lengths[0]], batches.names[0], "time")] * len(batches)
-            if shared
-            else [
-                _checked(row[:length], name, "time")
-                for row, name, length in zip(rows, batches.names, batches.lengths, strict=True)
-            ]
-        )
-    else:
+def with_clock(batches: Batches, beside: Any, settings: ReadSettings) -> Batches:
+    """The batches with their times, which are one of the variables or else the array `beside` them, if either."""
+    names, roles = batches.variables, batches.roles
+    if (name := _time_variable(names, beside is not None, settings)) is not None:
+        column = names.index(name)
+        times = [_checked(batch.values[:, column].copy(), batch.name, name) for batch in batches]
+        batches = batches.select_variables([other for other in range(len(names)) if other != column])
+        roles = replace(roles, time=name)
+    elif beside is None:
         return batches
+    elif any(match(ignored, ["time"]) for ignored in settings.ignore):
+        return replace(batches, roles=replace(roles, unused=(("time", "ignored"),)))
+    elif (rows := _by_batch(np.asarray(beside), len(batches), max(batches.lengths))) is None:
+        return batches.noting(Note("unused-time", "assumed", "The array of times does not fit, and is not used."))
+    else:
+        own = zip(rows, batches.names, batches.lengths, strict=True)
+        times = [_checked(row[:length], batch, "time") for row, batch, length in own]
+        roles = replace(roles, time="time", timestamps=beside.dtype.kind == "M")
 
     def load(index: int) -> Batch:
         return replace(batches.load(index), time=times[index])
 
     return replace(batches, load=load, roles=roles)
+
+
+def _time_variable(names: Sequence[str], beside: bool, settings: ReadSettings) -> str | None:
+    if settings.time and (not beside or match(settings.time, names)):
+        return require(settings.time, names, "variable", "--time")
+    taken = {match(name, names) for name in (*settings.variables, *settings.ignore)}
+    return next((name for name in named(names, "time", (0,)) if name not in taken), None)
 
 
 def _by_batch(time: Any, count: int, samples: int) -> Floats | None:

@@ -5,9 +5,11 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from typing import IO
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -24,7 +26,8 @@ def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple
     """The sheets that hold a table, and the names of the others."""
     # calamine warns of a change to merged cells, which are not used here, and older versions lack its option.
     with readable(source), source.open() as stream, warnings.catch_warnings(action="ignore"):
-        require_room(source, _CELL_BYTES * _cell_count(source))
+        require_room(source, _CELL_BYTES * _cell_count(stream))
+        stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -44,10 +47,9 @@ def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple
     return [replace(tables[0], label=source.label)] if len(tables) == 1 else tables, others
 
 
-def _as_text(rows: list[list[object]] | list[list[str]] | object) -> bytes:
-    assert isinstance(rows, list)
+def _as_text(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(map(partial(map, _cell_text), rows))
+    csv.writer(text, delimiter="\t").writerows(map(_cell_text, row) for row in rows)
     return text.getvalue().encode()
 
 
@@ -60,17 +62,16 @@ def _cell_text(cell: object) -> object:
     return cell
 
 
-def _cell_count(source: Source) -> float:
+def _cell_count(stream: IO[bytes]) -> float:
     """An estimate from the packed sheets: calamine allocates a sheet's whole range, however few cells are set."""
-    with source.open() as stream:
-        if not zipfile.is_zipfile(stream):
-            return 0
-        archive = zipfile.ZipFile(stream)
-        cells = sum(member.file_size for member in archive.infolist()) / 30
-        for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
-            with archive.open(name) as sheet:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                cells = max(cells, columns * int(corner[2]))
-        return cells
+    if not zipfile.is_zipfile(stream):
+        return 0
+    archive = zipfile.ZipFile(stream)
+    cells = sum(member.file_size for member in archive.infolist()) / 30
+    for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
+        with archive.open(name) as sheet:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+        if corner:
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+            cells = max(cells, columns * int(corner[2]))
+    return cells

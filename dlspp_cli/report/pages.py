@@ -18,7 +18,7 @@ def partition_page(partition: Partition, stability: Stability | None, source: st
     aligned, found, explanation = partition.aligned, partition.split, partition.explanation
     rows = {"phases": numbered(found.ends)}
     if aligned.step_ends:
-        rows["recipe steps"] = aligned.step_ends, list(aligned.batches.steps)
+        rows["recipe steps"] = aligned.step_ends, list(aligned.recipe)
     charts = {"timeline": timeline(rows), **batch_charts(partition)}
     charts |= curve_charts([Trial.of(found, partition.components)], [found.curve.method])
     if isinstance(cost := found.ranking.reported, QCost):
@@ -63,7 +63,7 @@ def segments_page(segments: Segments, source: str, command: str) -> str:
 def survey_page(survey: Survey, source: str, command: str) -> str:
     rows = {name: numbered(trial.split.ends) for name, trial in zip(survey.labels, survey.trials, strict=True)}
     if survey.aligned.step_ends:
-        rows["recipe steps"] = survey.aligned.step_ends, list(survey.aligned.batches.steps)
+        rows["recipe steps"] = survey.aligned.step_ends, list(survey.aligned.recipe)
     return render_page(
         "elbow.html",
         {"timeline": timeline(rows), **curve_charts(survey.trials, survey.labels)},

@@ -96,7 +96,7 @@ def step_summary(partition: Partition) -> Table | None:
         return None
     steps = spans(aligned.step_ends)
     return {
-        "recipe step": list(aligned.batches.steps),
+        "recipe step": list(aligned.recipe),
         "start": [start + 1 for start, _ in steps],
         "end": list(aligned.step_ends),
         "phases in it (samples)": [

@@ -1,0 +1,150 @@
+"""Uneven batches come onto one time axis, and phases find their way back to each batch's rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.prepare.align import align
+from dlspp_cli.prepare.rows import batch_phases
+from dlspp_cli.read import read_batches
+from dlspp_cli.settings import AlignSettings, ReadSettings
+from tests.benchmarks.alignment_accuracy import TOLERANCE, worst_errors
+from tests.warped import warped_batches
+
+
+def aligned(data, method="auto", indicator=None):
+    return align(read_batches(data, ReadSettings()), AlignSettings(method, indicator))
+
+
+def cube_of(result):
+    return np.concatenate(list(result.cube.chunks()))
+
+
+def said(result):
+    return " ".join(note.message for note in result.notes)
+
+
+def recipe_batch(*lengths, steps=("fill", "heat", "drain"), seed=0):
+    """A setpoint that depends on the step alone, and a noisy level."""
+    step = np.repeat(steps, lengths)
+    setpoint = pd.Series(step).map({"fill": 0.1, "heat": 80.3, "drain": 20.7, "wait": 80.3})
+    time = pd.date_range("2024-05-13 08:00", periods=len(step), freq="min")
+    level = np.random.default_rng([seed, *lengths]).normal(size=len(step))
+    return pd.DataFrame({"time": time, "step": step, "setpoint": setpoint, "level": level})
+
+
+RECIPE = [recipe_batch(10, 20, 8), recipe_batch(14, 17, 9), recipe_batch(7, 31, 5)]
+
+
+def test_steps_get_their_median_lengths_and_map_back_to_each_batchs_rows():
+    result = aligned(RECIPE)
+    assert (result.method, result.step_ends, result.recipe) == ("step", (10, 30, 38), ("fill", "heat", "drain"))
+    assert (cube_of(result)[:, 0] == np.repeat([0.1, 80.3, 20.7], [10, 20, 8])).all()
+    rows = pd.DataFrame(batch_phases(result, result.step_ends))
+    assert rows.length.tolist() == [10, 20, 8, 14, 17, 9, 7, 31, 5]
+    assert rows.iloc[4].tolist() == ["2", 2, 15, 31, 17, "2024-05-13 08:14:00", "2024-05-13 08:30:00", 17 * 60]
+
+
+def test_batches_that_were_cut_short_are_named_and_left_out():
+    result = aligned([*RECIPE, recipe_batch(4, 4, 4), recipe_batch(12, 22, 0)])
+    assert result.batches.names == ("1", "2", "3")
+    assert "under half the median duration): batch 4." in said(result)
+    assert "never reaching step drain): batch 5." in said(result)
+
+
+def test_a_skipped_step_is_a_gap_and_an_extra_one_joins_the_one_before():
+    odd = [recipe_batch(0, 22, 9), recipe_batch(9, 10, 12, 8, steps=("fill", "heat", "wait", "drain"))]
+    result = aligned(RECIPE + odd)
+    assert batch_phases(result, result.step_ends)["length"][9:] == [1, 21, 9, 9, 22, 8]
+    assert np.ptp(cube_of(result)[:, 0], axis=0).max() == 0
+    assert "usual order in 4, 5" in said(result)
+
+
+def test_equal_batches_are_left_alone():
+    values = np.random.default_rng(0).normal(size=(5, 3, 40))
+    result = aligned(values)
+    assert result.method == "none"
+    assert np.shares_memory(result.cube.load(np.arange(5)), values)
+
+
+def test_lost_rows_and_jitter_do_not_shift_the_samples():
+    random = np.random.default_rng(1)
+    values = random.normal(size=(6, 100, 2))
+    values[:, :, 1] = np.sin(np.arange(100) / 3)
+    frames = [
+        pd.DataFrame(v, columns=["a", "b"]).assign(time=np.arange(100) + random.uniform(0, 0.2, 100)) for v in values
+    ]
+    lost = [[0], [99], [5, 6], [50], [70], [20]]
+    result = aligned([frame.drop(rows) for frame, rows in zip(frames, lost, strict=True)])
+    changed = cube_of(result).transpose(0, 2, 1) != values
+    assert [np.flatnonzero(batch[:, 0]).tolist() for batch in changed] == lost
+    assert not changed[:, :, 1].any()
+
+
+def test_uneven_sampling_is_resampled_on_time():
+    random = np.random.default_rng(2)
+    times = [np.r_[0, np.sort(random.uniform(0, 100, 150)), 100] for _ in range(8)]
+    result = aligned([pd.DataFrame({"time": time, "ramp": 2 * time + number}) for number, time in enumerate(times)])
+    expected = np.linspace(0, 200, result.cube.samples) + np.arange(8)[:, None]
+    np.testing.assert_allclose(cube_of(result)[:, 0], expected, atol=0.7)
+
+
+def test_an_indicator_puts_each_of_its_values_at_one_sample():
+    random, frames = np.random.default_rng(3), []
+    for length in (70, 90, 100, 120, 105):
+        progress = np.linspace(0, 1, length) ** random.uniform(0.6, 1.6)
+        frames.append(pd.DataFrame({"left": 100 - 100 * progress, "peak": np.exp(-50 * (progress - 0.4) ** 2)}))
+    result = aligned(frames, "indicator", "LEFT")
+    assert (result.indicator, np.ptp(cube_of(result)[:, 0], axis=0).max()) == ("left", 0)
+    assert (
+        np.ptp(cube_of(result)[:, 1], axis=0).max()
+        < 0.02
+        < 0.3
+        < np.ptp(cube_of(aligned(frames, "linear"))[:, 1], axis=0).max()
+    )
+    with pytest.raises(DlsppError, match=r"peak does not keep rising.*monotone: left"):
+        aligned(frames, "indicator", "peak")
+
+
+@pytest.mark.parametrize("method", ["auto", "linear", "dtw", "indicator"])
+def test_alignment_keeps_to_the_range_and_ignores_units_and_order(method):
+    batches, _ = warped_batches(0, count=10, samples=80, variation=0.01)
+    for values in batches:
+        values[20:32, 1] = np.nan if len(values) % 3 == 0 else values[20:32, 1]
+    frames = {str(name): pd.DataFrame(values, columns=list("abcdef")) for name, values in enumerate(batches)}
+    indicator = "e" if method == "indicator" else None
+    plain = cube_of(aligned(frames, method, indicator))
+    everything = np.vstack(batches)
+    assert (np.nanmin(everything, axis=0) <= plain.min(axis=(0, 2))).all()
+    assert (np.nanmax(everything, axis=0) >= plain.max(axis=(0, 2))).all()
+    scale, offset = np.array([1e-12, 1e9, 1, -3, 1, 1]), np.array([0, 0, 1e6, 0, 0, 0])
+    other = {name: (frames[name] * scale + offset).iloc[:, ::-1] for name in reversed(frames)}
+    again = (cube_of(aligned(other, method, indicator))[::-1, ::-1] - offset[:, None]) / scale[:, None]
+    np.testing.assert_allclose(again, plain, atol=1e-5)
+
+
+def test_auto_does_not_warp_noise():
+    random = np.random.default_rng(4)
+    assert aligned([random.normal(size=(length, 4)) for length in range(90, 110)]).method == "linear"
+
+
+def test_boundaries_in_each_batchs_own_rows_are_near_the_truth(tmp_path):
+    errors = np.concatenate([worst_errors(tmp_path, seed) for seed in (1, 2)])
+    assert np.mean(errors <= TOLERANCE) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("data", "method", "message"),
+    [
+        (RECIPE[:1], "auto", "one batch"),
+        (RECIPE, "none", "38 to 43 samples"),
+        (RECIPE, "indicator", "needs --indicator"),
+        (RECIPE, "spline", "cannot be 'spline'"),
+        ([frame[["level"]] for frame in RECIPE], "step", "no step column"),
+        ([RECIPE[0], recipe_batch(2, 2, 2)], "auto", "Fewer than two"),
+    ],
+)
+def test_what_cannot_be_aligned_is_refused(data, method, message):
+    with pytest.raises(DlsppError, match=message):
+        aligned(data, method)
