@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.cube import Cube
+from dlspp_cli.cube import CHUNK_BYTES, Cube
 from dlspp_cli.notes import Note
 
 
@@ -57,7 +57,7 @@ class Batches:
     """A data set. Batches are fetched one at a time through `load`, so it may be larger than memory.
 
     Where the input is one array, `cube` gives the same values, gaps included, many batches at a time. `complete`
-    promises that there are no gaps.
+    promises that there are no gaps, and `one_clock` that all batches have the same rows at the same intervals.
     """
 
     names: tuple[str, ...]
@@ -71,12 +71,26 @@ class Batches:
     layout: str = ""
     cube: Cube | None = None
     complete: bool = False
+    one_clock: bool = False
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __iter__(self) -> Iterator[Batch]:
         return map(self.load, range(len(self)))
+
+    def as_cube(self) -> Cube:
+        """The values of batches that have one length. A small cube is held in memory."""
+
+        def load(indices: Ints) -> Floats:
+            values = np.empty((len(indices), len(self.variables), self.lengths[0]))
+            for place, index in enumerate(indices):
+                values[place] = self.load(index).values.T
+            return values
+
+        cube = self.cube or Cube(len(self), len(self.variables), self.lengths[0], load)
+        small = 8 * cube.batches * cube.variables * cube.samples <= CHUNK_BYTES
+        return Cube.of(cube.load(np.arange(len(self)))) if small else cube
 
     def noting(self, *notes: Note) -> "Batches":
         """The same data, with more on its record."""

@@ -46,14 +46,11 @@ def single_blas_thread() -> AbstractContextManager[Any]:
     return limits
 
 
-def ahead(items: Iterator[Item]) -> Iterator[Item]:
-    """The same items, each made in another thread while the caller works on the one before."""
-    from concurrent.futures import ThreadPoolExecutor
-    from contextvars import copy_context
-    from itertools import islice
-
-    with ThreadPoolExecutor(1) as maker:
-        coming = maker.submit(copy_context().run, list, islice(items, 1))
-        while made := coming.result():
-            coming = maker.submit(copy_context().run, list, islice(items, 1))
-            yield made[0]
+def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`work` on each item, in order, done by other threads a few items before the caller needs it."""
+    pool, coming = _pool(os.getpid()), []
+    for item in items:
+        coming.append(pool.submit(work, item))
+        if len(coming) > min(cores(), 8):
+            yield coming.pop(0).result()
+    yield from (future.result() for future in coming)

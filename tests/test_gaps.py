@@ -30,11 +30,12 @@ def test_a_short_gap_keeps_the_batchs_distance_from_the_others():
 def test_a_long_gap_is_estimated_from_the_other_variables_and_batches():
     values = one_phase(0)
     gappy = values.copy()
-    gappy[3, 1, 30:80] = gappy[5, 2] = np.nan
-    error = cube_of(aligned(gappy)) - values
     spread = values.std(axis=0).mean(axis=1)
-    assert error[3, 1, 30:80].std() < 0.7 * spread[1]
-    assert error[5, 2].std() < 0.7 * spread[2]
+    first, second = np.argsort(spread)[-2:]  # the others are mostly noise, which nothing predicts
+    gappy[3, first, 30:80] = gappy[5, second] = np.nan
+    error = cube_of(aligned(gappy)) - values
+    assert error[3, first, 30:80].std() < 0.7 * spread[first]
+    assert error[5, second].std() < 0.7 * spread[second]
     assert not error[~np.isnan(gappy)].any()
 
 

@@ -19,7 +19,7 @@ def troubled():
     frame = clean().assign(spare=4.0, mode=lambda f: np.where(f.time < 7, 1, 2), who="Ann")
     frame.loc[frame.batch == "B3", ["a", "b", "c"]] += 5
     frame.loc[frame.batch == "B4", "b"] = 0.5
-    frame.loc[frame.batch == "B5", "mode"] = 3
+    frame.loc[(frame.batch == "B5") & (frame.time > 10), "mode"] = 3
     frame.loc[7, "c"] = -9999
     frame.loc[40, "a"] = np.nan
     return frame.iloc[[1, 0, *range(2, 335)]].to_csv(index=False)

@@ -21,10 +21,10 @@ def align(batches: Batches, settings: AlignSettings) -> Aligned:
             "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
             "--batch-length. `dlspp segment` cuts a single series.",
         )
-    plain = batches.complete and not batches.steps and batches.roles.time is None
-    if batches.cube and plain and settings.align in ("auto", "none") and not settings.indicator:
-        rows = np.arange(batches.cube.samples, dtype=np.float64)
-        return Aligned(batches, batches.cube, "none", lambda _: rows, notes=batches.notes)
+    ready = batches.complete and batches.one_clock and not batches.steps
+    if ready and settings.align in ("auto", "none") and not settings.indicator:
+        rows = np.arange(batches.lengths[0], dtype=np.float64)
+        return Aligned(batches, batches.as_cube(), "none", lambda _: rows, notes=batches.notes)
     from dlspp_cli.prepare.uneven import align_uneven
 
     return align_uneven(batches, settings)

@@ -11,8 +11,9 @@ from dlspp_cli.arrays import Floats
 from dlspp_cli.batches import Batch, Batches
 from dlspp_cli.prepare.interpolate import at_positions, bridged
 
-#: A pause this many times as long as those around it is a hole: rows are missing there.
-HOLE = 1.75
+#: A pause this many times as long as those around it is a hole, where rows are missing: on a clock that keeps to
+#: whole ticks, and on one that does not.
+HOLE, IRREGULAR_HOLE = 1.75, 10
 #: Batches that lack no more samples than this, of a length that most have, have lost rows at their ends.
 LOST_AT_ENDS = 3
 
@@ -37,11 +38,12 @@ class Track:
     def holes(self) -> Floats:
         """For each pause between rows, the ticks that are missing in it."""
         pauses = np.diff(self.ticks)
-        if len(pauses) < 3 or pauses.max() < HOLE * pauses.min():
+        hole = IRREGULAR_HOLE if (pauses % 1).any() else HOLE
+        if len(pauses) < 3 or pauses.max() < hole * pauses.min():
             return np.zeros_like(pauses)
         # The pauses nearby are the measure, as a logger may run slower in some steps.
         usual = np.median(sliding_window_view(np.pad(pauses, 3, "reflect"), 7), axis=1)
-        return np.where(pauses > HOLE * usual, pauses - usual, 0.0)
+        return np.where(pauses > hole * np.maximum(usual, 1), pauses - usual, 0.0)
 
     def positions(self, targets: Floats) -> Floats:
         """The fractional rows at some ticks."""
@@ -83,7 +85,7 @@ def track(batch: Batch, interval: float | None) -> Track:
 
 def usual_interval(batches: Batches) -> float | None:
     """The tick; None if there is no clock, or if the rows are best taken as they are."""
-    if batches.roles.time is None:
+    if batches.roles.time is None or batches.one_clock:
         return None
     usual, mean, roughness, steady = [], [], [], []
     first, same_clock = None, len(set(batches.lengths)) == 1
@@ -104,7 +106,8 @@ def usual_interval(batches: Batches) -> float | None:
     one_pace = np.median(steady) > 0.7 and np.mean(np.abs(np.array(usual) / interval - 1) < 0.01) > 0.8
     if len(set(batches.lengths)) == 1 and not one_pace and np.median(roughness) < 0.25:
         return None
-    return max(interval, float(np.median(mean)) / 4)  # bursts of rows must not set the pace
+    # Where rows come at random or in bursts, the commonest pause is shorter than the pace of the data.
+    return interval if np.median(steady) > 0.4 and 4 * interval > np.median(mean) else float(np.median(mean))
 
 
 def shared_length(lengths: list[int]) -> int | None:

@@ -31,11 +31,13 @@ class Outline:
 
 def outline(track: Track, variables: Sequence[str]) -> Outline:
     batch = track.batch
-    sizes = np.nan_to_num(np.fmax.reduce(np.abs(batch.values)))
-    require_squarable(sizes.max(), f"{variables[sizes.argmax()]} in batch {batch.name}")
+    sizes, gaps = np.abs(batch.values), np.isnan(batch.values)
+    sizes[gaps] = 0.0
+    require_squarable(sizes.max(), f"{variables[int(sizes.argmax()) % len(variables)]} in batch {batch.name}")
+    missing = gaps.mean(axis=0) if gaps.any() else np.zeros(len(variables))
     start = 0.0 if batch.time is None else float(batch.time[0])
     in_holes = float(track.holes.sum()) / track.length
-    return Outline(track.length, np.isnan(batch.values).mean(axis=0), in_holes, track.is_even, start, step_runs(track))
+    return Outline(track.length, missing, in_holes, track.is_even, start, step_runs(track))
 
 
 def screen(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batches, list[Outline]]:

@@ -29,7 +29,7 @@ def align_uneven(recorded: Batches, settings: AlignSettings) -> Aligned:
     require_memory(64.0 * longest * len(batches.variables), f"A batch of {longest:,} samples", "Check its times.")
     warp = make_warp(batches, outlines, interval, settings)
     if warp.method == "none" and all(one.is_even and one.length == longest for one in outlines):
-        cube = batches.cube or stored_cube(batch.values.T for batch in batches)
+        cube = batches.as_cube()
         rows = np.arange(longest, dtype=np.float64)
         positions, complete = (lambda _: rows), batches.complete
     else:

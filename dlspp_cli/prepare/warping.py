@@ -119,7 +119,7 @@ class TimeWarp:
         return np.asarray(knots + np.r_[0.0, np.linalg.solve(normal[1:-1, 1:-1], pull[1:-1]), 0.0])
 
     def _monotone(self, knots: Floats) -> Floats:
-        rising = np.append(0.0, np.cumsum(np.maximum(np.diff(knots), _SLOWEST * self._knots[1])))
+        rising: Floats = np.append(0.0, np.cumsum(np.maximum(np.diff(knots), _SLOWEST * self._knots[1])))
         return rising * ((self._points - 1) / float(rising[-1]))
 
     def _coarse(self, values: Floats) -> Floats:

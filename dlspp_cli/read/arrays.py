@@ -86,7 +86,7 @@ def _read(held: Held, order: str, settings: ReadSettings) -> Batches:
 
     layout = "3-D array" if len(shape) == 3 else "stacked matrix" if settings.batch_length else "matrix"
     lengths, units = (cube.samples,) * cube.batches, ("",) * cube.variables
-    batches = Batches(names, variables, units, lengths, load, Roles(), (), notes, layout, cube, complete)
+    batches = Batches(names, variables, units, lengths, load, Roles(), (), notes, layout, cube, complete, True)
     return with_clock(batches if complete else _unpadded(batches), held.time, settings)
 
 
@@ -122,7 +122,7 @@ def _unpadded(batches: Batches) -> Batches:
         return Batch(batches.names[index], batches.load(index).values[: lengths[index]])
 
     note = Note("padding", "assumed", "Rows of NaN at the end of a batch are padding.")
-    return replace(batches, lengths=lengths, load=load, cube=None).noting(note)
+    return replace(batches, lengths=lengths, load=load, cube=None, one_clock=False).noting(note)
 
 
 def _joined(sets: Sequence[Batches], parts: Sequence[Held]) -> Batches:
@@ -147,5 +147,6 @@ def _joined(sets: Sequence[Batches], parts: Sequence[Held]) -> Batches:
         notes=tuple(note for batches in sets for note in batches.notes),
         layout=f"{len(sets)} arrays",
         cube=None,
+        one_clock=False,
         complete=all(batches.complete for batches in sets),
     )

@@ -7,7 +7,6 @@ import numpy as np
 
 from dlspp_cli.arrays import Floats, Mask
 from dlspp_cli.errors import DlsppError
-from dlspp_cli.parallel import spread
 from dlspp_cli.read.cells import count_texts, map_distinct, text_at, to_numbers, to_seconds
 from dlspp_cli.read.clock import DateEvidence
 from dlspp_cli.read.labels import Labels, step_key
@@ -21,7 +20,6 @@ from dlspp_cli.settings import ReadSettings
 from dlspp_cli.store import Store, Stored
 
 Block = Mapping[str, Cells]
-_THREADED_CELLS = 200_000
 
 
 class Gathered:
@@ -75,8 +73,7 @@ class Gathered:
             return blank_out(to_numbers(block[name], name, table.decimal, unit, certain), self._codes)
 
         times = self._stamps(block) if plan.orders else [numbers(plan.time)] if plan.time else []
-        worthwhile = len(plan.numbers) * len(next(iter(block.values()))) > _THREADED_CELLS
-        values = spread(numbers, plan.numbers, worthwhile)
+        values = [numbers(name) for name in plan.numbers]
         tags = [map_distinct(block[plan.tag], self.tags.code)] if plan.tag else []
         if tags:
             values = [self._readings(block, tags[0], values[0].copy(), table)]

@@ -93,7 +93,7 @@ class _Shape:
         cells = [cell.strip() for cell in row]
         indexed = cells[0] == ""
         counted = cells[indexed:] == [str(place) for place in range(len(cells) - indexed)]
-        return counted and (indexed or (len(cells) > 1 and "." in "".join(self.columns[0] + self.columns[-1])))
+        return counted and len(cells) > 1 and (indexed or "." in "".join(self.columns[0] + self.columns[-1]))
 
 
 def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:

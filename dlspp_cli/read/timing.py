@@ -36,7 +36,8 @@ def with_clock(batches: Batches, beside: Any, settings: ReadSettings) -> Batches
     def load(index: int) -> Batch:
         return replace(batches.load(index), time=times[index])
 
-    return replace(batches, load=load, roles=roles)
+    one_clock = all(np.array_equal(time, times[0]) for time in times)
+    return replace(batches, load=load, roles=roles, one_clock=one_clock)
 
 
 def _time_variable(names: Sequence[str], beside: bool, settings: ReadSettings) -> str | None:
