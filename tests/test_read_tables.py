@@ -58,6 +58,17 @@ def test_the_batch_is_found_under_any_name_where_the_time_starts_again(read, nam
     assert read(plant(names).rename(columns={"batch": "Kessel"})).names == tuple(map(str, names))
 
 
+def test_the_batch_is_found_under_any_name_where_the_clock_pauses(read):
+    assert read(stamped(datetime(2024, 5, 1)).rename(columns={"batch": "Kessel"})).roles.batch == "Kessel"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_signs_among_numbers_are_not_taken_for_another_script(tmp_path, encoding):
+    header, rows = plant().to_csv(index=False).split("\n", 1)
+    (tmp_path / "a.csv").write_text(f"{header}\n,s,m³/h,°C\n{rows}", encoding)
+    assert read_batches(tmp_path / "a.csv", ReadSettings()).units == ("m³/h", "°C")
+
+
 def test_a_table_without_names(read):
     batches = read(plant((1, 2, 3)).to_csv(index=False, header=False))
     assert (batches.lengths, batches.variables) == ((20, 20, 20), ("x3", "x4"))
@@ -208,8 +219,8 @@ WHOLE = plant().to_csv(index=False, float_format="%.3f")
         ("", "is empty"),
         ("batch,time,flow\n", "no rows of numbers"),
         ("Dear all,\nthe export follows tomorrow.\n", "no rows of numbers"),
-        *((WHOLE[:-cut], "cut off in line 81") for cut in (2, 4, 5, 6, 8, 14, 16)),
-        (WHOLE.replace("B,3,", "B,3,9,"), "Line 25 of standard input has 5 cells where the table has 4"),
+        *((WHOLE[:-cut], "Line 81 of standard input seems cut off") for cut in (2, 4, 5, 6, 8, 14, 16)),
+        (WHOLE.replace("B,3,", "B,3,9,"), "Line 25 of standard input has 5 cells, not 4"),
         (WHOLE.replace("B,3,", 'B,3,"'), "Line 25 of standard input opens a quotation mark"),
         (WHOLE.replace(".", ","), "Line 2 of standard input has 6 cells"),
         (bytes(range(256)) * 9, "standard input"),

@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import IO, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -18,7 +18,7 @@ from dlspp_cli.parallel import ahead
 from dlspp_cli.progress import advance
 from dlspp_cli.read.cells import without_empty_rows
 from dlspp_cli.read.dialect import BLANKS, split_rows, tabbed
-from dlspp_cli.read.ending import check_ending
+from dlspp_cli.read.ending import is_cut_off, without_footer
 from dlspp_cli.read.header import is_blank
 from dlspp_cli.read.sources import Source, readable
 from dlspp_cli.read.table import Cells
@@ -42,11 +42,17 @@ def read_lines(source: Source, stream: IO[str], characters: int = 0) -> str:
 
 
 class _Block(NamedTuple):
-    """`line` lines lie above it."""
-
-    line: int
+    number: int
     text: str
     last: bool
+
+
+class _BadLineError(DlsppError):
+    """`line` counts within a block. Counting all the lines above it is slow, and so is left until it is needed."""
+
+    def __init__(self, block: _Block, line: int, fault: str, remedy: str) -> None:
+        super().__init__(fault, remedy)
+        self.block, self.line = block.number, line
 
 
 @dataclass(frozen=True)
@@ -69,28 +75,30 @@ class Body:
 
     def blocks(self) -> Iterator[list[Cells]]:
         """The columns of each block. A long file is split on all cores."""
-        size = self.source.size
-        with readable(self.source):
-            split = (
-                ahead(self._columns, self._texts()) if size > BLOCK_CHARACTERS else map(self._columns, self._texts())
-            )
-            for done, columns in enumerate(split, 1):
-                yield from filter(None, [columns])
-                advance(f"Reading {self.source.name}", min(done * BLOCK_CHARACTERS / max(size, 1), 1.0))
+        source = self.source
+        split = ahead if source.size > BLOCK_CHARACTERS else map
+        try:
+            with readable(source), closing(self._texts()) as texts:
+                for done, columns in enumerate(split(self._columns, texts), 1):
+                    yield from filter(None, [columns])
+                    advance(f"Reading {source.name}", min(done * BLOCK_CHARACTERS / max(source.size, 1), 1.0))
+        except _BadLineError as bad:
+            line = self.skip + sum(one.text.count("\n") for one in islice(self._texts(), bad.block)) + bad.line
+            raise DlsppError(f"Line {line:,} of {source.name} {bad.cause}.", bad.remedy) from None
 
     @property
     def _mark(self) -> str:
         return self.separator.replace(BLANKS, "\t")
 
-    def _texts(self) -> Iterator[_Block]:
+    def _texts(self) -> Generator[_Block, None, None]:
         with io.TextIOWrapper(self.source.open(), self.encoding) as stream:
             for _ in range(self.skip):
                 read_lines(self.source, stream)
-            line, following = self.skip, self._whole_rows(stream)
+            number, following = 0, self._whole_rows(stream)
             while text := following:
                 following = self._whole_rows(stream)
-                yield _Block(line, text, not following)
-                line += _line_breaks(text)
+                yield _Block(number, text, not following)
+                number += 1
 
     def _whole_rows(self, stream: IO[str]) -> str:
         """A cell in quotes may hold line breaks."""
@@ -106,7 +114,11 @@ class Body:
     def _columns(self, block: _Block) -> list[Cells]:
         text = self._plain(block.text)
         if block.last:
-            text = check_ending(text, self._mark, self.source.name, block.line, self.notes)
+            text = without_footer(text, self._mark, self.notes)
+        if block.last and is_cut_off(text, self._mark):
+            *above, last = text.split("\n")
+            remedy = "Export the file again, or remove that line. If the line is whole, end it with a line break."
+            raise _BadLineError(block, len(above) + 1, f"seems cut off: '{last[-60:]}'", remedy)
         if text.isspace() or not text:
             return []
         columns = self._split_quickly(text)
@@ -132,7 +144,7 @@ class Body:
         for numeric in [set(self.numeric), set()] if self.numeric else [set()]:
             with suppress(pa.ArrowInvalid):
                 columns = self._split(text, numeric)
-                sound = '"' not in text or (len(columns[0]) >= _line_breaks(text) and f'{self._mark} "' not in text)
+                sound = '"' not in text or (len(columns[0]) >= text.count("\n") and f'{self._mark} "' not in text)
                 return columns if sound else None
             self.numeric.clear()  # a file with words among its numbers would fail in every block
         return None
@@ -155,20 +167,10 @@ class Body:
         line = 1
         for end, row in split_rows(io.StringIO(text), self._mark):
             if any(cell.count(self._mark) >= self.width - 1 and "\n" in cell for cell in row):
-                raise self._refusal(block, line, "opens a quotation mark that is not closed", "Remove or double it.")
+                raise _BadLineError(block, line, "opens a quotation mark that is not closed", "Remove or double it.")
             if len(row) == self.width or (len(row) >= self.named_width and is_blank(row[self.width :])):
                 yield [*row, ""][: self.width]
             elif not is_blank(row) and not row[0].startswith("#"):
-                fault = (
-                    f"has {counted(len(row), 'cell')} where the table has {self.width}: '{self._mark.join(row)[:60]}'"
-                )
-                raise self._refusal(block, line, fault, "Mend or remove that line, or export the file again.")
+                fault = f"has {counted(len(row), 'cell')}, not {self.width}: '{self._mark.join(row)[:60]}'"
+                raise _BadLineError(block, line, fault, "Mend or remove that line, or export the file again.")
             line = end + 1
-
-    def _refusal(self, block: _Block, line: int, fault: str, remedy: str) -> DlsppError:
-        return DlsppError(f"Line {block.line + line:,} of {self.source.name} {fault}.", remedy)
-
-
-def _line_breaks(text: str) -> int:
-    """Several times as fast as `str.count`."""
-    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == 10))

@@ -122,7 +122,7 @@ def _evident_decimal(odd: Cells, plain: Cells, name: str) -> str | None:
 
 
 def _typed_numbers(cells: Cells) -> bool:
-    return any(is_kind(cells.type) for is_kind in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal))
+    return bool(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
 
 
 def _as_text(cells: Cells) -> Cells:

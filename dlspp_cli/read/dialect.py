@@ -5,6 +5,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.numbers import is_number
@@ -29,8 +30,7 @@ def find_encoding(start: bytes, given: str | None, name: str) -> str:
             raise DlsppError(f"There is no encoding named '{given}'.", _NAME_IT) from None
         return codecs.lookup(given).name
     guesses = from_bytes(start, cp_isolation=_ENCODINGS, threshold=2.0, preemptive_behaviour=False)
-    # Signs among numbers look like noise to the library, but bytes hardly ever form UTF-8's sequences by chance.
-    best = next((one for one in guesses if one.encoding == "utf_8" and one.multi_byte_usage), guesses.best())
+    best = next(filter(_is_evident, guesses), guesses.best())
     if best is None:
         raise DlsppError(f"{name} is neither text in a usual encoding nor a data format that is known.", _NAME_IT)
     return codecs.lookup(best.encoding).name
@@ -67,6 +67,13 @@ def tabbed(text: str) -> str:
     if '"' not in text:
         return re.sub(r"[ \t]+", "\t", trimmed)
     return re.sub(r'("[^"\n]*")|[ \t]+', lambda found: found[1] or "\t", trimmed)
+
+
+def _is_evident(guess: Any) -> bool:
+    """The library judges by prose, and takes signs among numbers (−, °C, m³) for noise or for Chinese."""
+    if guess.encoding == "utf_8":
+        return bool(guess.multi_byte_usage)
+    return guess.encoding == "cp1252" and bool(re.fullmatch(r"[\t-~°µ²³±äöüßéè]*", str(guess)))
 
 
 def _regularity(lines: Sequence[str], separator: str) -> float:

@@ -2,7 +2,6 @@
 
 import re
 
-from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note
 from dlspp_cli.read.dialect import split_rows
 from dlspp_cli.read.numbers import is_number, means_no_value, parse_number
@@ -12,23 +11,31 @@ _FOOTER = re.compile(r"[^\W\d].* .*|```|\x1a|\(\d+ \w.*\)|\d+ (rows|records)\b.*
 _LINES = 40
 
 
-def check_ending(block: str, separator: str, name: str, line: int, notes: list[Note]) -> str:
-    """The last block of a file, which follows `line` lines, without its summary rows."""
-    lines = block.rsplit("\n", _LINES)
-    body = lines[:1] if len(lines) > _LINES else []
-    lines = lines[len(body) :]
-    rows = [[cell.strip() for _, row in split_rows([text], separator) for cell in row] for text in lines]
-    whole = len(lines)
+def without_footer(block: str, separator: str, notes: list[Note]) -> str:
+    """The last block of a file without its summary rows, which are noted."""
+    rows, end = _last_rows(block, separator), len(block)
     while rows and (not any(rows[-1]) or _is_summary(rows[-1], rows[:-1])):
+        start = block.rfind("\n", 0, end) + 1
         if any(rows.pop()):
-            notes.append(Note("footer", "changed", f"Left out a line below the table: '{lines[-1].strip()[:40]}'."))
-        lines.pop()
-    if len(lines) == whole and _is_cut(lines[-1], rows[-1], [row for row in rows[:-1] if any(row)]):
-        raise DlsppError(
-            f"{name} seems cut off in line {line + block.count(chr(10)) + 1:,}, its last: '{lines[-1][-60:]}'.",
-            "Export it again, or remove that line. If the line is whole, end it with a line break.",
-        )
-    return "\n".join([*body, *lines, ""])
+            notes.append(Note("footer", "changed", f"Left out a line below the table: '{block[start:end][:40]}'."))
+        end = max(start - 1, 0)
+    return block[: end + 1] if end else ""
+
+
+def is_cut_off(block: str, separator: str) -> bool:
+    """Whether a file ends with no line break, in a line that falls short of what all those above it keep to."""
+    *above, row = _last_rows(block, separator)
+    above = [other for other in above if any(other)]
+    if not any(row):
+        return False
+    if block.rpartition("\n")[2].count('"') % 2 or (above and len(row) < min(map(len, above))):
+        return True
+    return _is_cut_cell(row[-1], [other[-1] for other in above])
+
+
+def _last_rows(block: str, separator: str) -> list[list[str]]:
+    lines = block.rsplit("\n", _LINES)[-_LINES:]
+    return [[cell.strip() for _, row in split_rows([line], separator) for cell in row] for line in lines]
 
 
 def _is_summary(row: list[str], above: list[list[str]]) -> bool:
@@ -41,11 +48,7 @@ def _is_summary(row: list[str], above: list[list[str]]) -> bool:
     return wide and len(cells) == 1 and bool(_FOOTER.fullmatch(cells[0]))
 
 
-def _is_cut(text: str, row: list[str], above: list[list[str]]) -> bool:
-    """For a last line with no line break: whether it falls short of what all the lines above it keep to."""
-    if text.count('"') % 2 or (above and len(row) < min(map(len, above))):
-        return True
-    last, others = row[-1], [other[-1] for other in above]
+def _is_cut_cell(last: str, others: list[str]) -> bool:
     if len(others) < 5 or not all(others):
         return False
     if not all(map(is_number, others)):

@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from dlspp_cli.read.cells import empty_cells, is_temporal
 from dlspp_cli.read.names import distinct, numbered
 from dlspp_cli.read.sources import Source, readable, require_room
 from dlspp_cli.read.table import Cells, Table
@@ -23,6 +24,7 @@ def read_parquet(source: Source) -> Table:
     def blocks() -> Iterator[list[Cells]]:
         with readable(source), source.open() as stream:
             for block in pyarrow.parquet.ParquetFile(stream).iter_batches(_block_rows(names), use_threads=False):
+                block.validate(full=True)
                 yield [_simple(column) for column in block.columns]
 
     return Table(source.name, source.label, names, ("",) * len(names), blocks, source.size, optional=source.listed)
@@ -71,9 +73,12 @@ def _from_pandas(column: Any) -> Cells:
 
 
 def _simple(cells: Cells) -> Cells:
-    """Cells of a type that can be shown as text."""
+    """Numbers, times or text."""
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
-    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
-        return pa.nulls(len(cells), pa.string())
-    return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
+    if is_temporal(cells) or pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
+    try:
+        return cells.cast(pa.string())
+    except pa.ArrowException:  # lists, images and the like
+        return empty_cells(len(cells))

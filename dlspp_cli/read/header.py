@@ -108,7 +108,8 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
         parted |= is_blank(row)
         if not role and (2 * wordy < len(shape.used) or not wordy or (best is None and _is_remark(row, shape))):
             continue
-        score = (role and 2 * len(names) > len(shape.used), min(wordy, shape.width) - 0.9 * _unit_count(names))
+        role = role and 2 * len(names) > len(shape.used)
+        score = (role, min(wordy, shape.width) - (0.0 if role else 0.9 * _unit_count(names)))
         follows_title = best is not None and shape.width == 1 and not _unit_count(row) and not shape.is_gappy_data(row)
         if best is None or score > best_score or (parted and score == best_score) or follows_title:
             best, best_score, parted = index, score, False

@@ -42,7 +42,8 @@ def choose_batch(sample: Sample, names: Sequence[str]) -> str:
 def unnamed_batch(sample: Sample, free: Sequence[str], tag: str | None, alone: bool) -> str | None:
     """A column that must be the batch, whatever it is called: the time starts again with each of its values.
 
-    In a table that stands `alone`, so must one whose labels are numbered alike (R-101, R-102) and come in blocks.
+    In a table that stands `alone`, so must one whose labels come in blocks, with a pause between them or numbered
+    alike (R-101, R-102).
     """
     times = evident_times(sample, free)
     others = [name for name in free if name not in times and rank(name, "step") is None]
@@ -56,6 +57,8 @@ def unnamed_batch(sample: Sample, free: Sequence[str], tag: str | None, alone: b
     blocks = [name for name in labels if sample.runs(name) == sample.count(name)] if alone else []
     for name in blocks:
         counters = (other for other in others if not clock and other != name and sample.kind(other) == "number")
+        if clock and _pauses_between(sample, name, clock):
+            return name
         if _numbered_alike(sample, name) or any(_counts_afresh(sample, other, name) for other in counters):
             return name
     return None
@@ -120,6 +123,11 @@ def _restarts(sample: Sample, batch: str, clock: str) -> bool:
     return sample.runs(batch) == sample.count(batch) or sample.counts_evenly(clock, sample.groups(batch))
 
 
+def _pauses_between(sample: Sample, name: str, clock: str) -> bool:
+    pauses, changes = np.diff(sample.values(clock)), np.diff(sample.codes(name)) != 0
+    return bool(changes.sum() > 1 and (np.abs(pauses[changes]) > 3 * np.quantile(pauses[~changes], 0.95)).all())
+
+
 def _counts_afresh(sample: Sample, counter: str, batch: str) -> bool:
     groups = sample.groups(batch)
     repeats = sample.count(counter) < 0.7 * sample.rows
@@ -133,20 +141,27 @@ def _numbered_alike(sample: Sample, name: str) -> bool:
 
 
 def _keeps_time(sample: Sample, name: str, groups: Ints) -> bool:
-    """For a name that may mean the time. T is a temperature, unless it counts evenly; a step lasts several rows."""
+    """For a name that may mean the time. T is a temperature, unless it counts evenly in several batches."""
+    if name == "T" and not groups.any():
+        return False
     if name == "T" or rank(name, "step") == 0:
         return sample.counts_evenly(name, groups) and sample.count(name) > 5
     return sample.rises(name, groups) or sample.counts_evenly(name, groups)
 
 
 def _is_unnamed_time(sample: Sample, name: str, groups: Ints) -> bool:
-    """Rising is not enough, as a totalizer rises too. But no measurement takes even steps in a jumbled order."""
+    """Rising is not enough, as a totalizer rises too. But no measurement takes even steps in a jumbled order,
+    or counts 1, 2, 3 in every batch.
+    """
     nameless = rank(name, "index") == 0
     if nameless and not sample.is_whole(name) and sample.rises(name, groups):
         return True
     if not (nameless or groups.any()) or sample.rows < 8 * (groups.max() + 1):
         return False
-    return 0.1 < float(np.mean(sample.steps(name, groups) > 0)) < 0.9 and sample.counts_evenly(name, groups)
+    steps = sample.steps(name, groups)
+    if not nameless and (steps == 1).all() and np.isin(sample.values(name), (0, 1)).sum() > groups.max():
+        return True
+    return len(steps) > 0 and 0.1 < float(np.mean(steps > 0)) < 0.9 and sample.counts_evenly(name, groups)
 
 
 def _preference(sample: Sample, name: str) -> tuple[bool, int, str]:

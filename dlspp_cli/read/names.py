@@ -23,7 +23,8 @@ _ROLES = {
         r"(time|time ?stamp|date ?(and )?time|elapsed|zeit|uhrzeit|zeitstempel|tiempo|tijd|время|"
         rf"时间|時間|时刻|時刻|日時|时间戳|采样时间|日期时间|タイムスタンプ|시간){_UNIT}",
         r"date|datum|fecha|дата|日期|日付|날짜",
-        rf"(t|k|ts|temps|tempo|age|batch age|epoch|(.+ )?time( .+)?|second|minute|hour|day|week|month|year|heure|"
+        rf"(t|k|ts|temps|tempo|age|batch age|epoch|(.+ )?time( .+)?|.+(时间|時間|時刻|zeit)|cycle|"
+        r"second|minute|hour|day|week|month|year|heure|"
         rf"hora|seconds|minutes|hours|days|sec|min|h|hr|hrs){_UNIT}|"
         rf"(sample|time ?step|time ?point|step|observation|obs|row|index|scan|seq|sequence|序号|采样点){_ID}",
     ),

@@ -88,7 +88,9 @@ class Sample:
         kinds = [kind for text in texts if (compact or text not in numbers) and (kind := stamp_kind(text))]
         if 2 * len(kinds) > len(texts):
             return next(kind for kind in STAMPS if kind in kinds)
-        if 2 * len(numbers) >= len(texts) or shared_unit(texts) or (numbers and any(map(means_no_value, texts))):
+        usual = some_texts(cells)
+        mostly_numbers = 2 * len(numbers) >= len(texts) or 2 * sum(map(is_number, usual)) > len(usual)
+        if mostly_numbers or shared_unit(texts) or (numbers and any(map(means_no_value, texts))):
             return "number" if texts else "empty"
         return "text"
 
