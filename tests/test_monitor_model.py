@@ -92,6 +92,16 @@ def test_the_estimator_and_the_commands_share_one_model(tmp_path):
     assert loaded.predict(FAULTY).tolist() == [False, True, True, True]
 
 
+def test_a_file_read_in_chunks_fits_as_in_memory(tmp_path, monkeypatch):
+    normal, _ = generated(3, 30, 0, samples=60)
+    np.save(tmp_path / "normal.npy", normal)
+    PhaseMonitor().fit(normal).save(tmp_path / "whole")
+    monkeypatch.setattr("dlspp_cli.cube.CHUNK_BYTES", 20_000)
+    result("fit", tmp_path / "normal.npy", "-o", tmp_path / "chunked")
+    whole, chunked = (read_model(tmp_path / name) for name in ("whole", "chunked"))
+    assert np.array_equal(whole.limits, chunked.limits) and np.array_equal(whole.thresholds, chunked.thresholds)
+
+
 @pytest.mark.parametrize("guide", ["step", "indicator", "dtw"])
 def test_models_of_format_1_open_and_score_as_they_did(guide):
     done = run("monitor", MODELS / f"format-1-{guide}.model", MODELS / "batch.csv", "--format", "json")

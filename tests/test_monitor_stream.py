@@ -6,6 +6,7 @@ import json
 import signal
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -36,11 +37,11 @@ def streamed(model, content, *options):
     return done
 
 
-def both_ways(model, content, folder):
+def both_ways(model, content, folder, *options):
     """The output, which must be the same from a file and from a stream, and the stream's messages."""
     (folder / "data.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-    done = streamed(model, content)
-    assert run("monitor", model, folder / "data.csv").out == done.out
+    done = streamed(model, content, *options)
+    assert run("monitor", model, folder / "data.csv", *options).out == done.out
     return done
 
 
@@ -120,6 +121,11 @@ def test_a_file_mends_no_row_with_a_later_one(model, whole, tmp_path):
     assert both_ways(model, "".join([*LINES[:31], again, untimed, *LINES[31:]]), tmp_path).out == whole
 
 
+def test_a_sensor_that_is_known_to_be_broken_can_be_ignored(model, tmp_path):
+    rows = pd.read_csv(io.StringIO(both_ways(model, "".join(LINES), tmp_path, "--ignore", "ph,time").out))
+    assert rows.groupby("batch", sort=False).alarm.any().tolist() == [False, False, True, True]
+
+
 def test_an_overrun_is_reported_and_scored(model, tmp_path):
     longer = FRAME.iloc[[*range(160), 159, 158]].assign(**{"time [h]": [0.5 * row for row in range(1, 163)]})
     done = both_ways(model, longer.to_csv(index=False), tmp_path)
@@ -150,6 +156,16 @@ def test_an_endless_stream_lets_go_of_old_batches(model, monkeypatch):
     monkeypatch.setattr("dlspp_cli.read.lines._CHUNK_BYTES", 4000)
     batches = result("monitor", model, "-", stdin="".join(LINES + LINES[1:11]))["batches"]
     assert [batch["samples"] for batch in batches] == [160, 160, 160, 160, 10]
+
+
+def test_a_model_without_names_takes_columns_in_order(tmp_path):
+    np.save(tmp_path / "normal.npy", np.load(SAMPLES / "fermenter.npz")["X"])
+    model, one = tmp_path / "model", FRAME[160:320]
+    result("fit", tmp_path / "normal.npy", "-o", model)
+    named = both_ways(model, one.to_csv(index=False), tmp_path)
+    assert "Matched the variables in order" in named.err and "variables: x3," in named.err
+    bare = streamed(model, one.iloc[:, 2:].to_csv(index=False, header=False))
+    assert bare.out == named.out.replace("pH_offset", "stdin")
 
 
 def test_only_an_alarm_fails(model):

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -60,7 +60,7 @@ def monitor(
     printer = _Printer(fitted, chosen_format(format), live)
     keeper = folder and _Keeper(fitted, folder)
     updates = watch_stream(fitted, reading) if live else watch_batches(fitted, data, reading)
-    with _ending_input_on_interrupt() if live else nullcontext([]) as interrupts:
+    with _ending_input_on_interrupt(live) as interrupts:
         for update in updates:
             printer.add(update)
             if keeper:
@@ -75,7 +75,7 @@ def monitor(
 
 
 @contextmanager
-def _ending_input_on_interrupt() -> Iterator[list[int]]:
+def _ending_input_on_interrupt(live: bool) -> Iterator[list[int]]:
     """Ctrl-C is how a live stream ends, so it must leave the JSON and the output folder complete."""
     interrupts: list[int] = []
 
@@ -83,7 +83,7 @@ def _ending_input_on_interrupt() -> Iterator[list[int]]:
         interrupts.append(number)
         os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
-    usual = signal.signal(signal.SIGINT, end_input)
+    usual = signal.signal(signal.SIGINT, end_input if live else signal.getsignal(signal.SIGINT))
     try:
         yield interrupts
     finally:

@@ -1,6 +1,7 @@
 """`dlspp fit` and `dlspp monitor` as a scikit-learn estimator."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from dlspp_cli.arrays import Mask
 from dlspp_cli.estimators.base import Estimator
+from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.calibrate import Abnormal
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.store import model_text, read_model
@@ -74,7 +76,8 @@ class PhaseMonitor(Estimator):
 
     def alarms(self, X: Any) -> pd.DataFrame:
         """A row an alarm, with its onset, kind, severity and likeliest variables."""
-        return pd.DataFrame(alarm_table(watch for watch, _ in self._watch(X)))
+        table = pd.DataFrame(alarm_table(watch for watch, _ in self._watch(X)))
+        return table.astype({field.name: field.type for field in fields(Alarm)} | {"variables": str})  # even if empty
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that `dlspp monitor` reads."""

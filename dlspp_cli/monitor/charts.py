@@ -50,7 +50,7 @@ class Charts:
         products, width = _times(lagged, baseline.projections, stretches), lagged.shape[1]
         pull, whitened, squares = products[:, :width], products[:, width : 2 * width], products[:, 2 * width :] ** 2
         t2, explained = (_dot(squares, weights[phases]) for weights in baseline.score_weights)
-        sudden = self._recent(_dot(pull, lagged)[:, None]).min(axis=1)
+        sudden = reduce(np.minimum, self._recent(_dot(pull, lagged)[:, None]).T)
         falls = reduce(np.add, (whitened[:, first : first + size] ** 2 for first in range(0, width, size)))
         unrest = falls / (baseline.lags + 1)
         # The chart is clipped so that one spike cannot raise it; its evidence is not, or the variables would tie.
@@ -63,7 +63,7 @@ class Charts:
         slow_falls = slow_pull**2 / baseline.slow_precision.diagonal(0, 1, 2)[phases]
         stuck = self._held(self._repeats(rows.values), baseline.surprise[phases]) / PARTS_OF_NAT
 
-        charts = [sudden, _dot(slow_pull, slow), *(each.max(axis=1) for each in (offset, mismatch[:, :size], stuck))]
+        charts = [sudden, _dot(slow_pull, slow), *(_highest(each) for each in (offset, mismatch[:, :size], stuck))]
         evidence = dict(zip(KINDS, (falls, slow_falls, offset, mismatch[:, size:], stuck), strict=True))
         q = np.maximum(_dot(lagged, lagged) - explained, 0.0)
         return Readings(phases, t2, q, np.array(charts).T, evidence, lagged[:, :size])
@@ -72,6 +72,11 @@ class Charts:
         repeats: Mask = values == np.concatenate([self._last, values[:-1]])
         self._last = values[-1:].copy()
         return repeats
+
+
+def _highest(rows: Floats) -> Floats:
+    highest: Floats = np.ascontiguousarray(rows.T).max(axis=0)  # NumPy is slow along a short last axis
+    return highest
 
 
 def _dot(left: Floats, right: Floats) -> Floats:

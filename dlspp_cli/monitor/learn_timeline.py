@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -79,11 +81,13 @@ def _learn_indicator(aligned: Aligned, chosen: Sequence[int]) -> Indicator:
 
 
 def _learn_schedule(recipe: Ints, survey: list[Batch], ticks: list[Floats], aligned: Aligned) -> Schedule:
-    stages = [follow_recipe(recipe, batch.steps) for batch in survey if batch.steps is not None]
-    tables = []
-    for stage, (start, end) in enumerate(spans(aligned.step_ends)):
-        durations = [np.ptp(some[own == stage]) for some, own in zip(ticks, stages, strict=True) if stage in own]
-        tables.append(start + _expected_samples(np.sort(durations or [0.0]), end - start - 1))
+    durations: list[list[float]] = [[] for _ in recipe]
+    for batch, own_ticks in zip(survey, ticks, strict=True):
+        assert batch.steps is not None
+        for stage, parts in groupby(follow_recipe(recipe.tolist(), batch.steps), key=itemgetter(0)):
+            durations[stage].append(np.ptp(np.concatenate([own_ticks[rows] for _, rows in parts])))
+    stages = zip(durations, spans(aligned.step_ends), strict=True)
+    tables = [start + _expected_samples(np.sort(some or [0.0]), end - start - 1) for some, (start, end) in stages]
     return Schedule(recipe, np.concatenate(tables), np.cumsum([len(table) for table in tables]))
 
 

@@ -48,5 +48,6 @@ def alarm_thresholds(peaks: Floats, share: float) -> Floats:
     worst = np.sort(((distances - base) / spread).max(axis=1))
     height = np.interp((batches + 1) * (1 - share), np.arange(1, batches + 1), worst)
     height += max(-np.log((batches + 1) * share), 0.0)
+    height *= 1 + 1 / max(tail, 1)  # the batches helped to set the scale, so they stand out less than new ones will
     thresholds: Floats = np.maximum((base + spread * height).clip(0) ** 2, _LEAST_THRESHOLDS)
     return thresholds

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -46,7 +45,7 @@ class Smoothed:
             self._sum = sums[-1].copy() if self._place else sums[-1] / growth[-1]
             parts.append(sums * (self._weight / factors))
             rows = rows[len(factors) :]
-        return np.concatenate(parts)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 @cache
@@ -70,7 +69,7 @@ class Streak:
 def runs(labels: Ints) -> Iterator[tuple[int, slice]]:
     """Each stretch of rows with one label."""
     cuts = [0, *((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist(), len(labels)]
-    return ((labels[start], slice(start, end)) for start, end in pairwise(cuts))
+    return zip(labels[cuts[:-1]].tolist(), map(slice, cuts, cuts[1:]), strict=True)
 
 
 def carried(values: np.ndarray, fresh: Mask) -> np.ndarray:

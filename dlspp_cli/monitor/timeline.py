@@ -1,13 +1,13 @@
 """Where in the model's time a row stands, from that row and the earlier ones alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.batches import Batch
-from dlspp_cli.monitor.memory import carried, runs
+from dlspp_cli.monitor.memory import runs
 from dlspp_cli.monitor.scaling import Scaling
 
 #: Takes the next rows of one batch with their ticks, and gives each row's 0-based sample.
@@ -57,29 +57,28 @@ class Schedule:
 
     def start(self) -> Placer:
         stage, began = 0, 0.0
-        firsts = np.concatenate([[0], self.ends[:-1]])
+        recipe, edges = self.recipe.tolist(), [0, *self.ends.tolist()]
 
         def place(rows: Batch, ticks: Floats) -> Ints:
             nonlocal stage, began
             if rows.steps is None:
                 return self.table[np.minimum(ticks + 0.5, len(self.table) - 1).astype(np.intp)]
-            stages = follow_recipe(self.recipe, rows.steps, stage)
-            starts = carried(np.concatenate([[began], ticks]), np.diff(stages, prepend=[stage, stage]) != 0)[1:]
-            stage, began = stages[-1], starts[-1]
-            places: Floats = np.minimum(firsts[stages] + (ticks - starts) + 0.5, self.ends[stages] - 1)
-            return self.table.take(places.astype(np.intp))
+            places = np.empty(len(ticks), np.intp)
+            for reached, part in follow_recipe(recipe, rows.steps, stage):
+                if reached != stage:
+                    stage, began = reached, ticks[part.start]
+                places[part] = np.minimum(ticks[part] - began + (edges[stage] + 0.5), edges[stage + 1] - 1)
+            return self.table[places]
 
         return place
 
 
-def follow_recipe(recipe: Ints, steps: Ints, stage: int = 0) -> Ints:
-    """Each row's stage: the next one with its step, or else the last that had it. An unknown step changes nothing."""
-    stages = np.empty_like(steps)
+def follow_recipe(recipe: list[int], steps: Ints, stage: int = 0) -> Iterator[tuple[int, slice]]:
+    """The stage of each run of rows: the next one with its step, or else the last. An unknown step changes nothing."""
     for step, rows in runs(steps):
-        if len(matching := np.flatnonzero(recipe == step)):
-            stage = matching[min(matching.searchsorted(stage), len(matching) - 1)]
-        stages[rows] = stage
-    return stages
+        if matching := [place for place, own in enumerate(recipe) if own == step]:
+            stage = next((place for place in matching if place >= stage), matching[-1])
+        yield stage, rows
 
 
 @dataclass(frozen=True)

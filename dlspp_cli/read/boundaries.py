@@ -31,7 +31,7 @@ def read_boundaries(given: Path | Sequence[int], samples: int) -> Boundaries:
         raise DlsppError(f"{given} is not one CSV or JSON file.", _GIVE)
     with source.open() as stream:
         start = stream.read(64)
-        if start.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"[")):
+        if given.suffix.lower() == ".json" or start.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
             return _from_json(start + stream.read(), samples, source.name)
     return Boundaries(_from_table(source, samples))
 
@@ -61,7 +61,9 @@ def _from_json(text: bytes, samples: int, name: str) -> Boundaries:
         listed = [phase["end"] for phase in phases]
         starts = [phase["start"] for phase in phases if "start" in phase]
         ends = list(held.get("boundaries", listed))
-        unedited = all(phase.get("length") == phase["end"] - phase.get("start", 0) + 1 for phase in phases)
+        unedited = all(
+            phase.get("length") == float(phase["end"]) - float(phase.get("start", 0)) + 1 for phase in phases
+        )
     except json.JSONDecodeError as error:
         raise DlsppError(f"{name} is not valid JSON: line {error.lineno}: {error.msg}.", "Mend that line.") from error
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

@@ -23,8 +23,8 @@ class Expected:
 
     def settings(self, given: ReadSettings, names: Sequence[str]) -> ReadSettings:
         """What the user left open is as in training, as far as the columns `names` go."""
-        roles, named = self.roles, [match(name, names) for name in (given.batch, given.time, given.step) if name]
-        free = [name for name in names if name not in named]
+        taken = [match(name, names) for name in (given.batch, given.time, given.step, *given.ignore) if name]
+        roles, free = self.roles, [name for name in names if name not in taken]
         batch, time, step = (name and match(name, free) for name in (roles.batch, roles.time, roles.step))
         return replace(
             given,

@@ -10,7 +10,15 @@ from dlspp_cli.read.dialect import BLANKS, split_rows
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.labels import step_numbers
 from dlspp_cli.read.names import distinct, fold, match, named, numbered, require, tidy, words
-from dlspp_cli.read.numbers import DECIMALS, decimal_mark, is_doubtful, is_number, parse_number, shared_unit
+from dlspp_cli.read.numbers import (
+    DECIMALS,
+    decimal_mark,
+    is_doubtful,
+    is_number,
+    means_no_value,
+    parse_number,
+    shared_unit,
+)
 from dlspp_cli.read.stamps import customary_order, parse_stamp, stamp_kind
 from dlspp_cli.settings import ReadSettings
 
@@ -34,10 +42,14 @@ def find_layout(line: str, expected: Expected, settings: ReadSettings) -> "RowLa
     for separator in sorted(SEPARATORS, key=lambda mark: (mark == BLANKS, -len(cells_of(line, mark)))):
         names = distinct(cells_of(line.lstrip("# "), separator))
         keys = [*named(names, "batch", (0, 1)), *named(names, "time", (0, 1))]
-        in_order = expected.variables == numbered(len(names) - len(keys)) and not any(map(is_number, names))
+        in_order = expected.variables == numbered(len(names) - len(keys)) and all(map(_is_name, names))
         if expected.is_header(names) or (in_order and (keys or len(names) > 1)):
             return RowLayout(names, separator, expected, settings)
     return None
+
+
+def _is_name(cell: str) -> bool:
+    return not (is_number(cell) or means_no_value(cell))
 
 
 class RowLayout:
@@ -46,12 +58,14 @@ class RowLayout:
     def __init__(self, names: tuple[str, ...], separator: str, expected: Expected, given: ReadSettings) -> None:
         self.names, self.separator, self._expected = names, separator, expected
         settings = expected.settings(given, names)
-        free = [name for name in names if name not in settings.variables]
+        ignored = [require(name, names, "column", "--ignore") for name in settings.ignore]
+        free = [name for name in names if name not in (*settings.variables, *ignored)]
         self.batch, self.step = (self._place(role, getattr(settings, role), free) for role in ("batch", "step"))
         self.time = self._place("time", settings.time, free)
         self._date = self._place("date", expected.roles.date and match(expected.roles.date, free), [])
         expected.require_steps(None if self.step is None else names[self.step])
-        self._candidates = [place for place in range(len(names)) if place not in (self.batch, self.time, self.step)]
+        others = (self.batch, self.time, self.step, *map(names.index, ignored))
+        self._candidates = [place for place in range(len(names)) if place not in others]
         places, self.notes = expected.columns([names[place] for place in self._candidates])
         # An absent variable is read from a cell that is added to every row.
         self._columns = [-1 if place is None else self._candidates[place] for place in places]
@@ -117,7 +131,10 @@ class RowLayout:
         kind = self.time_kind or ("number" if is_number(text) else stamp_kind(text) or "number")
         time = self._number(text, cells) if kind == "number" else self._stamp(text)
         if not math.isfinite(time):
-            raise UnreadableError(f"its time is '{text.strip()[:40]}'")
+            order = (
+                f", which is no date in the order {self._date_order}" if kind != "number" and self._date_order else ""
+            )
+            raise UnreadableError(f"its time is '{text.strip()[:40]}'{order}")
         self.time_kind = kind
         return time
 

@@ -11,6 +11,7 @@ import numpy as np
 from dlspp_cli.batches import Batch
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
+from dlspp_cli.read.ending import SUMMARY
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.lines import arriving_lines, opening, standard_input
 from dlspp_cli.read.missing import blank_out, numeric_codes
@@ -24,6 +25,9 @@ from dlspp_cli.settings import ReadSettings
 _UNNAMED = "stdin"
 _MOST_TITLE_LINES = 300
 _HEADER_FIRST = "Send the header line first, as `tail -n +1 -f FILE` does, with the columns named as for dlspp fit."
+
+#: The line's number, the time, the step and the values.
+_Row = tuple[int, float, int, list[float]]
 
 
 class Arrival(NamedTuple):
@@ -55,24 +59,22 @@ class Stream:
         self._excluded = set(map(fold, settings.exclude_batches))
         self._layout: RowLayout | None = None
         self._latest: dict[str, float] = {}
-        self._line, self._under_header, self._on_clock, self._any_rows = 0, False, False, False
+        self._line, self._under_header, self._on_clock = 0, False, False
         self._only_name: str | None = None
+        # What the lines that arrived together have brought so far.
+        self._rows: defaultdict[str, list[_Row]] = defaultdict(list)
+        self._notes: list[Note] = []
+        self._skipped: list[Note] = []
 
     def __iter__(self) -> Iterator[Arrival]:
         for lines in arriving_lines(self._settings.encoding):
-            rows: defaultdict[str, list[tuple[int, float, int, list[float]]]] = defaultdict(list)
-            notes: list[Note] = []
+            self._rows, self._notes, self._skipped = defaultdict(list), [], []
             for line in lines:
                 self._line += 1
-                if row := self._take(line, notes):
-                    rows[row[0]].append(row[1:])
-            pieces = [self._piece(name, some) for name, some in rows.items()]
-            numbers, skipped = (
-                [row[0] for some in rows.values() for row in some],
-                [n for n in notes if n.level == "found"],
-            )
-            yield Arrival(pieces, numbers, [note for note in notes if note.level != "found"], skipped)
-        if not self._any_rows:
+                self._take(line)
+            pieces = [self._piece(name, rows) for name, rows in self._rows.items()]
+            yield Arrival(pieces, [row[0] for rows in self._rows.values() for row in rows], self._notes, self._skipped)
+        if not self._latest:
             raise self._headless() if self._layout is None else DlsppError("No row could be scored.", "Send some rows.")
 
     @property
@@ -83,41 +85,46 @@ class Stream:
     def forget(self, batch: str) -> None:
         self._latest.pop(batch, None)
 
-    def _take(self, line: str, notes: list[Note]) -> tuple[str, int, float, int, list[float]] | None:
+    def _take(self, line: str) -> None:
         if not line.strip(' \t,;|"\x1a'):
-            return None
-        if self._layout is None and (self._begin(line, notes) or self._layout is None):
-            return None
+            return
+        if self._layout is None:
+            if self._take_header(line):
+                return
+            self._layout = self._bare_layout(line)
         try:
-            return self._row(self._layout, line)
+            if self._layout:
+                self._take_row(self._layout, line)
         except UnreadableError as why:
             # Files that are joined end to end repeat the header, perhaps in another order.
-            if not self._begin(line, notes) and not line.startswith("#"):
-                notes.append(Note("skipped-line", "found", f"Skipped line {self._line:,}: {why}."))
-            return None
+            if not self._take_header(line) and not line.startswith("#"):
+                self._skipped.append(Note("skipped-line", "found", f"Skipped line {self._line:,}: {why}."))
 
-    def _begin(self, line: str, notes: list[Note]) -> bool:
-        """Take up the layout that `line` shows, and say whether it is a header."""
-        if (not self._layout or any(map(str.isalpha, line))) and (
-            layout := find_layout(line, self._expected, self._settings)
-        ):
-            notes += layout.notes if self._layout is None or layout.names != self._layout.names else []
-            self._layout, self._under_header = layout, True
-            return True
-        for separator in SEPARATORS if self._layout is None else "":
-            cells, variables = cells_of(line, separator), self._expected.variables
-            if len(cells) == len(variables) > 1 and all(map(is_number, cells)) and variables == numbered(len(cells)):
-                self._layout = RowLayout(variables, separator, self._expected, self._settings)
-                break
-            if sum(map(is_number, cells)) >= max(len(variables), 3) or self._line > _MOST_TITLE_LINES:
+    def _take_header(self, line: str) -> bool:
+        """Whether `line` is a header, which then holds for the lines below it."""
+        if (layout := find_layout(line, self._expected, self._settings)) is None:
+            return False
+        if self._layout is None or layout.names != self._layout.names:
+            self._notes += layout.notes
+        self._layout, self._under_header = layout, True
+        return True
+
+    def _bare_layout(self, line: str) -> RowLayout | None:
+        """Above the header there may be titles. Numbers will do only for a model whose variables have no names."""
+        variables = self._expected.variables
+        for separator in SEPARATORS:
+            numbers = list(map(is_number, cells_of(line, separator)))
+            if all(numbers) and variables == numbered(len(numbers)):
+                return RowLayout(variables, separator, self._expected, self._settings)
+            if sum(numbers) >= max(len(variables), 3) or self._line > _MOST_TITLE_LINES:
                 raise self._headless()
-        return False
+        return None
 
     def _headless(self) -> DlsppError:
         cause = f"No header line on standard input names the model's variables ({listing(self._expected.variables)})."
         return DlsppError(cause, _HEADER_FIRST)
 
-    def _row(self, layout: RowLayout, line: str) -> tuple[str, int, float, int, list[float]] | None:
+    def _take_row(self, layout: RowLayout, line: str) -> None:
         cells = layout.cells(line)
         values = layout.values(cells)
         if math.isnan(values[0]) and all(map(math.isnan, values)):
@@ -125,16 +132,15 @@ class Stream:
                 raise UnreadableError("it is a header")
             if self._under_header and not any(map(is_number, cells)) and not self._has_time(layout, cells):
                 layout.check_units(cells)
-                return None
+                return
         self._under_header = False
         time = math.nan if layout.time is None else layout.clock(cells)
         name = _UNNAMED if layout.batch is None else self._batch(layout.label(cells[layout.batch]))
         if self._excluded and fold(name) in self._excluded:
-            return None
+            return
         time = self._in_order(name, time, layout)
         step = -1 if layout.step is None else layout.step_number(cells[layout.step])
-        self._any_rows = True
-        return name, self._line, time, step, values
+        self._rows[name].append((self._line, time, step, values))
 
     @staticmethod
     def _has_time(layout: RowLayout, cells: list[str]) -> bool:
@@ -142,6 +148,8 @@ class Stream:
 
     def _batch(self, name: str) -> str:
         """A name that stands only in a batch's first row holds for the empty cells below it."""
+        if name not in self._latest and self._latest and SUMMARY.fullmatch(name):
+            raise UnreadableError("it sums up other rows")
         if name:
             self._only_name = None if name in self._latest else name
             return name
@@ -163,7 +171,7 @@ class Stream:
         self._latest[name] = time
         return time
 
-    def _piece(self, name: str, rows: list[tuple[int, float, int, list[float]]]) -> Batch:
+    def _piece(self, name: str, rows: list[_Row]) -> Batch:
         _, times, steps, values = zip(*rows, strict=True)
         return Batch(
             name,

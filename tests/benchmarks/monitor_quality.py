@@ -59,18 +59,18 @@ def plants():
 
 def processes():
     """Twelve generated processes for each size of the training set. Faults: caught / with the right variable first."""
-    for training in (12, 30, 100):
+    for training, phases in ((12, "auto"), (30, "auto"), (100, "auto"), (30, 1)):
         rates, shares = [], []
         for seed in range(12):
             rng = np.random.default_rng([training, seed])
             kind = {"variables": rng.integers(6, 21), "latents": rng.integers(1, 4), "order": rng.integers(0, 3)}
             normal, fresh = generated([seed, 7], training, 100, noise=rng.choice([0.15, 0.3, 0.5]), **kind)
-            monitor = PhaseMonitor().fit(normal)
+            monitor = PhaseMonitor(phases).fit(normal)
             rates.append([*over_limit(monitor.scores(fresh)), monitor.predict(fresh).mean()])
             shares.append([fault_shares(monitor, normal, fresh[:40], fault, rng) for fault in FAULTS])
         row = dict(zip(("T²", "Q", "false alarms"), map("{:.1%}".format, np.mean(rates, axis=0)), strict=True))
         faults = (f"{caught:.0%} / {named:.0%}" for caught, named in np.mean(shares, axis=0))
-        yield {"training batches": training} | row | dict(zip(FAULTS, faults, strict=True))
+        yield {"training batches": training, "C": phases} | row | dict(zip(FAULTS, faults, strict=True))
 
 
 def speed():
