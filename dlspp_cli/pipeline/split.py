@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from dlspp_cli.choose.count import Count, choose_count, refined
-from dlspp_cli.costs.base import Ranking
+from dlspp_cli.costs.base import Cost, Ranking
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.explain.strength import boundary_strengths
 from dlspp_cli.notes import Note, counted, listing
@@ -14,6 +14,7 @@ from dlspp_cli.search.run import LONGEST_CURVE, Curve, find_by_threshold, find_c
 from dlspp_cli.settings import SearchSettings
 
 _CURVE_LENGTH = 20
+_CLEARLY_WORSE = 0.01  # of the cost of one phase
 
 
 @dataclass(frozen=True)
@@ -65,16 +66,22 @@ def split(ranking: Ranking, settings: SearchSettings, count: Count | None = None
         settings = replace(settings, phases=count.phases, refine=refine)
     wanted = int(settings.phases)
     [ends] = find_partitions(ranking, settings.method, [wanted], settings.min_length)
-    if count and settings.refine and _nearly_equal(ends, count.ends):
-        settings = replace(settings, refine=False)  # the paper's own search gives this answer, so it stands
+    if count and settings.refine and _stands(ranking.reported, ends, count):
+        settings = replace(settings, refine=False)
     if settings.refine:
         ends = count.ends if count else refined(ranking.reported, wanted, settings.min_length)
     notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
     return Split(ranking, settings, ends, count, notes)
 
 
-def _nearly_equal(first: Ends, second: Ends) -> bool:
-    return len(first) == len(second) and all(abs(a - b) <= 1 for a, b in zip(first, second, strict=True))
+def _stands(cost: Cost, plain: Ends, count: Count) -> bool:
+    """Whether the paper's own search gives as good an answer as the one that the count was chosen on."""
+    if len(plain) != count.phases:
+        return False
+    if all(abs(ours - theirs) <= 1 for ours, theirs in zip(plain, count.ends, strict=True)):
+        return True
+    # Without a clear elbow the steps are in doubt, and do not justify a clearly worse fit.
+    return not count.clear and cost.total(count.ends) - cost.total(plain) > _CLEARLY_WORSE * cost.total(plain[-1:])
 
 
 def _idle_boundaries(ranking: Ranking, ends: Ends) -> tuple[Note, ...]:

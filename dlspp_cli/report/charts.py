@@ -8,6 +8,7 @@ import numpy as np
 from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.phases import Ends, spans
 from dlspp_cli.pipeline.elbow import Trial
+from dlspp_cli.prepare.aligned import Aligned
 from dlspp_cli.report.page import Chart
 from dlspp_cli.report.style import INK, colour, label, layout
 from dlspp_cli.write.tables import drops
@@ -15,8 +16,12 @@ from dlspp_cli.write.tables import drops
 _LEGEND = {"showlegend": True, "legend": {"orientation": "h", "y": -0.22}}
 
 
-def timeline(rows: Mapping[str, tuple[Ends, Sequence[str]]]) -> Chart:
-    """Partitions lined up on one time axis. Each row has its ends, and a name for each stretch."""
+def timeline(partitions: Mapping[str, Ends], aligned: Aligned) -> Chart:
+    """Partitions lined up on one time axis, above the recipe steps if there are any."""
+    rows: dict[str, tuple[Ends, Sequence[str]]]
+    rows = {row: (ends, [str(phase + 1) for phase in range(len(ends))]) for row, ends in partitions.items()}
+    if aligned.step_ends:
+        rows["recipe steps"] = aligned.step_ends, aligned.batches.steps
     bars = [
         {
             "type": "bar",
@@ -31,7 +36,7 @@ def timeline(rows: Mapping[str, tuple[Ends, Sequence[str]]]) -> Chart:
             "insidetextanchor": "middle",
             "textfont": {"color": INK},
             "marker": {
-                "color": [colour(phase, 0.4) for phase in range(len(ends))] if names[0] == "1" else "#dde2e8",
+                "color": [colour(phase, 0.4) for phase in range(len(ends))] if row in partitions else "#dde2e8",
                 "line": {"color": "white", "width": 2},
             },
         }
@@ -42,11 +47,6 @@ def timeline(rows: Mapping[str, tuple[Ends, Sequence[str]]]) -> Chart:
         "data": bars,
         "layout": layout("sample", height=76 + 38 * len(rows), yaxis=axis | {"showgrid": False}, barmode="overlay"),
     }
-
-
-def numbered(ends: Ends) -> tuple[Ends, list[str]]:
-    """A row of the timeline for phases."""
-    return ends, [str(phase) for phase in range(1, len(ends) + 1)]
 
 
 def curve_charts(trials: Sequence[Trial], names: Sequence[str], title: str = "G") -> dict[str, Chart]:
@@ -66,12 +66,14 @@ def curve_charts(trials: Sequence[Trial], names: Sequence[str], title: str = "G"
         if trial.held_out:
             dotted = {"line": {"color": colour(index), "dash": "dot"}, "mode": "lines", "showlegend": False}
             costs.append(look | dotted | {"y": trial.held_out, "name": f"{name}, held out"})
+    drawn = [value for trace in savings for value in trace["y"] if value] or [1.0]
+    logarithmic = {"type": "log", "dtick": 1 if max(drawn) > 100 * min(drawn) else "D2", "tickformat": ".1~g"}
     legend = _LEGEND if len(trials) > 1 else {}
     return {
         "curve-cost": {"data": costs, "layout": layout("phases, C", title, "Cost", 380, **legend)},
         "curve-drop": {
             "data": savings,
-            "layout": layout("phases, C", "", "Drop per added phase", 380, yaxis={"type": "log", "dtick": 1}, **legend),
+            "layout": layout("phases, C", "", "Drop per added phase", 380, yaxis=logarithmic, **legend),
         },
     }
 

@@ -6,7 +6,7 @@ from dlspp_cli.notes import counted
 from dlspp_cli.pipeline.elbow import Survey, Trial
 from dlspp_cli.pipeline.partition import Partition
 from dlspp_cli.pipeline.segment import Segments
-from dlspp_cli.report.charts import curve_charts, numbered, timeline
+from dlspp_cli.report.charts import curve_charts, timeline
 from dlspp_cli.report.page import render_page
 from dlspp_cli.report.structure import loadings_chart, similarity_chart, stability_chart
 from dlspp_cli.report.trajectories import MOST_CHARTS, batch_charts, series_charts
@@ -16,10 +16,7 @@ from dlspp_cli.write.tables import segment_table
 
 def partition_page(partition: Partition, stability: Stability | None, source: str, command: str) -> str:
     aligned, found, explanation = partition.aligned, partition.split, partition.explanation
-    rows = {"phases": numbered(found.ends)}
-    if aligned.step_ends:
-        rows["recipe steps"] = aligned.step_ends, list(aligned.recipe)
-    charts = {"timeline": timeline(rows), **batch_charts(partition)}
+    charts = {"timeline": timeline({"phases": found.ends}, aligned), **batch_charts(partition)}
     charts |= curve_charts([Trial.of(found, partition.components)], [found.curve.method])
     if isinstance(cost := found.ranking.reported, QCost):
         charts |= {"similarity": similarity_chart(cost, found.ends), "loadings": loadings_chart(explanation)}
@@ -61,12 +58,10 @@ def segments_page(segments: Segments, source: str, command: str) -> str:
 
 
 def survey_page(survey: Survey, source: str, command: str) -> str:
-    rows = {name: numbered(trial.split.ends) for name, trial in zip(survey.labels, survey.trials, strict=True)}
-    if survey.aligned.step_ends:
-        rows["recipe steps"] = survey.aligned.step_ends, list(survey.aligned.recipe)
+    rows = {name: trial.split.ends for name, trial in zip(survey.labels, survey.trials, strict=True)}
     return render_page(
         "elbow.html",
-        {"timeline": timeline(rows), **curve_charts(survey.trials, survey.labels)},
+        {"timeline": timeline(rows, survey.aligned), **curve_charts(survey.trials, survey.labels)},
         title=f"Choosing the phases of {source}",
         headline=summary.shape_text(survey.aligned),
         reasons=summary.survey_reasons(survey),

@@ -68,7 +68,7 @@ class Table:
         """The starts whose floor leaves them a chance. A floor sags with every block, so theirs are renewed first."""
         starts = np.flatnonzero((self.best[:-1, :anchor] + self._floors[:anchor] < room).any(axis=0))
         self._floors[starts] = self.cost(self.places[starts], np.full_like(starts, self.places[anchor]))
-        return starts[(self.best[:-1].take(starts, axis=1) + self._floors[starts] < room).any(axis=0)]
+        return starts.compress((self.best[:-1].take(starts, axis=1) + self._floors[starts] < room).any(axis=0))
 
     def _tiles(self, starts: Ints, block: slice) -> list[Ints]:
         size = max(64, _TILE_CELLS // (len(self.best) * (block.stop - block.start)))

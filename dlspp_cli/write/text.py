@@ -46,7 +46,7 @@ def as_records(columns: Columns) -> list[dict[str, Any]]:
 def readable(value: Any) -> str:
     """A value for people: four significant digits, but every whole digit."""
     if isinstance(value, float):
-        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+        return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
     return "" if value is None else str(value)
 
 
