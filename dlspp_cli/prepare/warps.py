@@ -21,7 +21,7 @@ from dlspp_cli.settings import AlignSettings
 #: Warps are learned from about this many batches.
 EXAMPLES = 60
 #: A warp with more freedom always fits better. `auto` takes one that leaves at most this share of linear's mismatch.
-WORTHWHILE = 0.9
+WORTHWHILE = 0.95
 _FEWEST_TO_WARP = 16
 
 
