@@ -265,7 +265,9 @@ def test_a_file_in_many_blocks_and_on_disk_is_read_like_a_small_one(tmp_path, mo
     assert_same(read_batches(tmp_path / "a.csv", ReadSettings()), batches)
 
 
-@pytest.mark.parametrize("layout", ["csv", "gzip", "excel", "parquet", "tall", "padded", "records", "zip", "cell 7.3"])
+@pytest.mark.parametrize(
+    "layout", ["csv", "gzip", "excel", "parquet", "tall", "padded", "records", "zip", "struct", "cell 7.3"]
+)
 def test_mangled_files_never_end_in_a_traceback(tmp_path, layout):
     whole = ANY_LENGTH[layout](tmp_path, make_batches(5, True)).read_bytes()
     random = np.random.default_rng(0)
@@ -274,6 +276,13 @@ def test_mangled_files_never_end_in_a_traceback(tmp_path, layout):
         for mangled in (whole[:start], whole[:start] + random.bytes(size) + whole[start + size :]):
             done = run("inspect", "-", stdin=mangled)
             assert done.code == 0 or (done.code == 2 and re.match(r"Error: .+\. .+\.$", done.err)), done
+
+
+def test_a_matlab_file_with_a_wrong_tag_is_refused(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"X": np.ones((3, 2, 9))})
+    whole = (tmp_path / "a.mat").read_bytes()
+    doubles = np.array([9, 8 * 54], "<u4").tobytes()
+    assert "damaged" in run("inspect", "-", stdin=whole.replace(doubles, b"\xc8" + doubles[1:])).err
 
 
 def test_archives_that_unpack_beyond_memory_are_refused(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ or calls `to_numpy`. So data crosses between the two libraries as buffers.
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from dlspp_cli.read.stamps import parse_stamp
 from dlspp_cli.read.table import Cells
 
 _TICKS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_time_of_day = lru_cache(2**17)(parse_stamp)  # every second of the day fits
 
 
 def is_numeric(cells: Cells) -> bool:
@@ -75,8 +76,8 @@ def to_seconds(cells: Cells, order: str) -> Floats:
             return to_seconds(cells.cast(pa.timestamp("us", zone)), order)
     # Few days and few times of day make up many timestamps, so the two are parsed apart.
     parts = pc.extract_regex(cells, r"^(?P<day>[^:]*\d)[ T]+(?P<clock>\d\d?:\d\d[\d:.,]*(?: ?[AP]M)?)$")
-    day, clock = (map_distinct(part, lambda text: parse_stamp(text, order)) for part in parts.flatten())
-    seconds = day + clock
+    day, clock = parts.flatten()
+    seconds = map_distinct(day, lambda text: parse_stamp(text, order)) + map_distinct(clock, _time_of_day)
     other = np.isnan(seconds)
     seconds[other] = map_distinct(cells, lambda text: parse_stamp(text, order), other)
     return seconds

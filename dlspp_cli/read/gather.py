@@ -98,19 +98,17 @@ class Gathered:
     def _readings(self, block: Block, tags: Floats, values: Floats, table: Table) -> Floats:
         """A tall table's values. Those of a tag that is the step may be words."""
         cells, gaps = block[self.plan.numbers[0]], np.isnan(values)
-        any_gaps = gaps.any()
         for code, tag in enumerate(self.tags.texts):
-            if tag in self.levels or tag not in self.units or any_gaps:
-                own = tags == code
-                if tag not in self.units and own.any():
-                    self.units[tag] = tidy(text_at(block[self.plan.unit], int(own.argmax()))) if self.plan.unit else ""
-                    step = match(self.settings.step, [tag]) if self.settings.step else rank(tag, "step") == 0
-                    if step and gaps[own].mean() > 0.5:
-                        self.levels[tag] = Labels(step_key)
-                if tag in self.levels:
-                    values[own] = map_distinct(cells, self.levels[tag].code, own)
-                else:
-                    self._count_tokens(tag, cells, gaps & own, table)
+            own = tags == code
+            if tag not in self.units:  # it is met for the first time
+                self.units[tag] = tidy(text_at(block[self.plan.unit], int(own.argmax()))) if self.plan.unit else ""
+                step = match(self.settings.step, [tag]) if self.settings.step else rank(tag, "step") == 0
+                if step and gaps[own].mean() > 0.5:
+                    self.levels[tag] = Labels(step_key)
+            if tag in self.levels:
+                values[own] = map_distinct(cells, self.levels[tag].code, own)
+            else:
+                self._count_tokens(tag, cells, gaps & own, table)
         return values
 
     def _count_tokens(self, name: str, cells: Cells, gaps: Mask, table: Table) -> None:

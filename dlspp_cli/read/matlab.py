@@ -1,17 +1,14 @@
 """MATLAB files → their arrays. The fields of a struct are named with a dot, as in `plant.batches`."""
 
-import struct
 import warnings
-import zlib
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from dlspp_cli.read.held import Entry
+from dlspp_cli.read.matlab_check import check_structure
 from dlspp_cli.read.sources import Source, readable, require_room
-
-_COMPRESSED = 15
 
 
 def matlab_entries(source: Source) -> dict[str, Entry]:
@@ -19,23 +16,9 @@ def matlab_entries(source: Source) -> dict[str, Entry]:
     import scipy.io
 
     with readable(source), source.open() as stream, warnings.catch_warnings(action="ignore"):
-        require_room(source, source.size + _packed_bytes(stream))
+        check_structure(source, stream)
         content = scipy.io.loadmat(stream)
         return dict(item for name, value in content.items() if name[:2] != "__" for item in _entries(name, value))
-
-
-def _packed_bytes(stream: IO[bytes]) -> int:
-    """What the compressed variables unpack to. Each starts with its size, and scipy tells none for a cell array."""
-    header, total = stream.read(128), 0
-    tags = struct.Struct("<II" if header[126:] == b"IM" else ">II")
-    while header.startswith(b"MATLAB") and len(tag := stream.read(8)) == 8:
-        kind, size = tags.unpack(tag)
-        end = stream.tell() + size
-        if kind == _COMPRESSED:
-            total += tags.unpack(zlib.decompressobj().decompress(stream.read(512), 8))[1]
-        stream.seek(end)
-    stream.seek(0)
-    return total
 
 
 def hdf5_entries(source: Source) -> dict[str, Entry]:

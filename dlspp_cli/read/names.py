@@ -36,7 +36,7 @@ _ROLES = {
     "value": (r"(tag ?)?(value|val|reading|measurement|result|wert|messwert|valeur|valor|值|数值|値)",),
     "unit": (r"(eng ?)?units?|uom|einheit|单位|単位",),
     "flag": (r"(.+ )?(quality|qual|status|flags?|qc|qf|valid|questionable|质量码|品質)( code| flag)?|.+ q",),
-    "index": (r"(column|unnamed|level|index level) \d+|index",),
+    "index": (r"(column|unnamed|level|index level) \d+|index|(row |record )?id",),
 }
 
 

@@ -34,7 +34,8 @@ def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple
         if settings.sheet:
             names = [require(settings.sheet, [sheet.name for sheet in sheets], "sheet", "--sheet")]
         texts = {name: _as_text(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names}
-    tables, others = [], []
+    hidden = [] if settings.sheet else [sheet.name for sheet in sheets if sheet.name not in texts]
+    tables, others = [], [f"the hidden sheet {name}" for name in hidden]
     for name, text in texts.items():
         # Cells may be typed as text too, so a sheet is read like any text table.
         sheet = Source(f"sheet {name} of {source.name}", name, partial(io.BytesIO, text), len(text), listed=True)
