@@ -3,6 +3,7 @@
 import threading
 import weakref
 from collections.abc import Iterable
+from io import BufferedRandom
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ RESIDENT_BYTES = 96 * 2**20
 
 
 class Stored(NamedTuple):
-    """Where a matrix lies in its store."""
+    """Where a matrix lies in its store; `offset` counts values."""
 
     offset: int
     rows: int
@@ -23,41 +24,57 @@ class Stored(NamedTuple):
 
     def part(self, start: int, stop: int) -> "Stored":
         """Some consecutive rows."""
-        return Stored(self.offset + 8 * start * self.columns, stop - start, self.columns)
+        return Stored(self.offset + start * self.columns, stop - start, self.columns)
 
 
 class Store:
-    """Safe to use from several threads."""
+    """Once it holds more than `resident` bytes, all of it moves to the file. Safe to use from several threads."""
 
-    def __init__(self) -> None:
-        import tempfile
-
-        self._file = tempfile.SpooledTemporaryFile(RESIDENT_BYTES)  # noqa: SIM115 (it lives as long as the store)
+    def __init__(self, resident: int = RESIDENT_BYTES) -> None:
+        self._memory = np.empty(resident // 8)  # costs nothing until it is written to
+        self._file: BufferedRandom | None = None
+        self._size = 0
         self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
 
     def put(self, matrix: Floats) -> Stored:
         with self._lock:
-            offset = self._file.seek(0, 2)
-            try:
-                self._file.write(np.ascontiguousarray(matrix, np.float64).data)
-            except OSError as error:
-                raise DlsppError(
-                    f"The data does not fit in the temporary folder: {error.strerror}.",
-                    "Set TMPDIR to a folder with more room.",
-                ) from error
-        return Stored(offset, *matrix.shape)
+            start, self._size = self._size, self._size + matrix.size
+            if self._size <= len(self._memory):
+                self._memory[start : self._size].reshape(matrix.shape)[:] = matrix
+            else:
+                self._write(start, np.ascontiguousarray(matrix, np.float64))
+        return Stored(start, *matrix.shape)
 
     def get(self, *parts: Stored) -> Floats:
         """A copy of matrices of one width, one below the other."""
-        matrix = np.empty((sum(part.rows for part in parts), parts[0].columns))
-        row = 0
+        values, done = np.empty(sum(part.rows * part.columns for part in parts)), 0
         with self._lock:
-            for part in parts:
-                self._file.seek(part.offset)
-                self._file.readinto(matrix[row : row + part.rows].data)
-                row += part.rows
-        return matrix
+            for start, rows, columns in parts:
+                target = values[done : done + rows * columns]
+                done += len(target)
+                if self._file is None:
+                    target[:] = self._memory[start : start + len(target)]
+                else:
+                    self._file.seek(8 * start)
+                    self._file.readinto(target.data)
+        return values.reshape(-1, parts[0].columns)
+
+    def _write(self, start: int, matrix: Floats) -> None:
+        import tempfile
+
+        try:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the store)
+                weakref.finalize(self, self._file.close)
+                self._file.write(self._memory[:start].data)
+                self._memory = np.empty(0)
+            self._file.seek(8 * start)
+            self._file.write(matrix.data)
+        except OSError as error:
+            raise DlsppError(
+                f"The data does not fit in the temporary folder: {error.strerror}.",
+                "Set TMPDIR to a folder with more room.",
+            ) from error
 
 
 def stored_cube(batches: Iterable[Floats]) -> Cube:

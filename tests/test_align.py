@@ -75,7 +75,7 @@ def test_lost_rows_and_jitter_do_not_shift_the_samples():
     frames = [
         pd.DataFrame(v, columns=["a", "b"]).assign(time=np.arange(100) + random.uniform(0, 0.2, 100)) for v in values
     ]
-    lost = [[0], [99], [5, 6], [50], [70], [20]]
+    lost = [[0], [99], [5, 6], [50, 52, 54, 56], [1, 70], [20]]
     result = aligned([frame.drop(rows) for frame, rows in zip(frames, lost, strict=True)])
     changed = cube_of(result).transpose(0, 2, 1) != values
     assert [np.flatnonzero(batch[:, 0]).tolist() for batch in changed] == lost
@@ -88,6 +88,12 @@ def test_uneven_sampling_is_resampled_on_time():
     result = aligned([pd.DataFrame({"time": time, "ramp": 2 * time + number}) for number, time in enumerate(times)])
     expected = np.linspace(0, 200, result.cube.samples) + np.arange(8)[:, None]
     np.testing.assert_allclose(cube_of(result)[:, 0], expected, atol=0.7)
+
+
+def test_a_logger_that_runs_slower_in_one_step_leaves_no_gaps():
+    times = [np.r_[np.arange(60), np.arange(60, end, 4)] for end in (130, 138, 146)]
+    result = aligned([pd.DataFrame({"time": time, "ramp": 2.0 * time}) for time in times], "linear")
+    np.testing.assert_allclose(cube_of(result)[:, 0], [np.linspace(0, 2 * time[-1], 137) for time in times])
 
 
 def test_an_indicator_puts_each_of_its_values_at_one_sample():

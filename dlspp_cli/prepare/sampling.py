@@ -16,6 +16,7 @@ from dlspp_cli.prepare.interpolate import at_positions, bridged
 HOLE, IRREGULAR_HOLE = 1.75, 10
 #: Batches that lack no more samples than this, of a length that most have, have lost rows at their ends.
 LOST_AT_ENDS = 3
+_SLOW_RUN = 10
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,13 @@ class Track:
         """For each pause between rows, the ticks that are missing in it."""
         pauses = np.diff(self.ticks)
         hole = IRREGULAR_HOLE if (pauses % 1).any() else HOLE
-        if len(pauses) < 3 or pauses.max() < hole * pauses.min():
+        if len(pauses) < 3 or pauses.max() < hole:
             return np.zeros_like(pauses)
-        # The pauses nearby are the measure, as a logger may run slower in some steps.
-        usual = np.median(sliding_window_view(np.pad(pauses, 3, "reflect"), 7), axis=1)
-        return np.where(pauses > hole * np.maximum(usual, 1), pauses - usual, 0.0)
+        # A logger may run slower in some steps, so a pause is no hole if it is one of a run that are all as long.
+        run = min(_SLOW_RUN, len(pauses))
+        shortest = np.pad(sliding_window_view(pauses, run).min(axis=1), run - 1)
+        usual = np.maximum(sliding_window_view(shortest, run).max(axis=1), 1)
+        return np.where(pauses > hole * usual, pauses - usual, 0.0)
 
     def positions(self, targets: Floats) -> Floats:
         """The fractional rows at some ticks."""

@@ -5,9 +5,9 @@ or calls `to_numpy`. So data crosses between the two libraries as buffers.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -65,22 +65,25 @@ def to_numbers(cells: Cells, name: str, decimal: str | None, unit: str = "", cer
     return values
 
 
-def to_seconds(cells: Cells, order: str) -> Floats:
-    """Timestamps as seconds since 1970, and times of day or durations as seconds; NaN for anything else."""
+def to_seconds(cells: Cells, orders: Sequence[str]) -> list[Floats]:
+    """For each date order: timestamps as seconds since 1970, times of day or durations as seconds, and else NaN."""
     if pa.types.is_timestamp(cells.type) or pa.types.is_duration(cells.type):
-        return _floats(cells.cast(pa.int64())) / _TICKS[cells.type.unit]
+        return [_floats(cells.cast(pa.int64())) / _TICKS[cells.type.unit]] * len(orders)
     cells = _as_text(cells)
     for zone in (None, "UTC"):
         with suppress(pa.ArrowInvalid):
             cells[:8].cast(pa.timestamp("us", zone))  # failing is slow, so it is tried on a few cells first
-            return to_seconds(cells.cast(pa.timestamp("us", zone)), order)
+            return to_seconds(cells.cast(pa.timestamp("us", zone)), orders)
     # Few days and few times of day make up many timestamps, so the two are parsed apart.
     parts = pc.extract_regex(cells, r"^(?P<day>[^:]*\d)[ T]+(?P<clock>\d\d?:\d\d[\d:.,]*(?: ?[AP]M)?)$")
     day, clock = parts.flatten()
-    seconds = map_distinct(day, lambda text: parse_stamp(text, order)) + map_distinct(clock, _time_of_day)
-    other = np.isnan(seconds)
-    seconds[other] = map_distinct(cells, lambda text: parse_stamp(text, order), other)
-    return seconds
+    time_of_day, readings = map_distinct(clock, _time_of_day), []
+    for parse in (partial(parse_stamp, order=order) for order in orders):
+        seconds = map_distinct(day, parse) + time_of_day
+        other = np.isnan(seconds)
+        seconds[other] = map_distinct(cells, parse, other)
+        readings.append(seconds)
+    return readings
 
 
 def map_distinct(cells: Cells, convert: Callable[[str], float], where: Mask | None = None) -> Floats:

@@ -65,10 +65,11 @@ def past_midnight(time: Floats) -> Floats:
 
 def refuse_repeated_hour(time: Floats, batch: str, roles: Roles) -> None:
     """Local times, in the order of the input, cannot be sorted through the night when the clocks go back."""
-    steps, ordered = np.diff(time), np.sort(time)
-    pauses = np.diff(ordered)
-    if (steps > 0).all() or not pauses.any():
+    steps = np.diff(time)
+    if (steps > 0).all() or not steps.any():
         return
+    ordered = np.sort(time)
+    pauses = np.diff(ordered)
     usual = np.median(pauses[pauses > 0])
     jumps = time[1:][(steps < 0) & (np.abs(steps + _HOUR) <= 3 * usual)] if np.mean(steps < 0) < 0.05 else time[:0]
     hours, repeats = np.unique(ordered[1:][pauses == 0] // _HOUR, return_counts=True)

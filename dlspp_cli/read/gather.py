@@ -20,6 +20,8 @@ from dlspp_cli.settings import ReadSettings
 from dlspp_cli.store import Store, Stored
 
 Block = Mapping[str, Cells]
+#: Writing rows to disk takes as long as parsing them, so they get as much memory as leaves a run under 1 GB.
+RESIDENT_BYTES = 2**29
 
 
 class Gathered:
@@ -30,7 +32,7 @@ class Gathered:
 
     def __init__(self, plan: Plan, settings: ReadSettings) -> None:
         self.plan, self.settings = plan, settings
-        self.store = Store()
+        self.store = Store(RESIDENT_BYTES)
         self.batches, self.tags = Labels(), Labels(fold)
         self.pieces: defaultdict[int, list[Stored]] = defaultdict(list)
         self.levels = defaultdict[str, Labels](lambda: Labels(step_key))
@@ -47,7 +49,7 @@ class Gathered:
         for block in blocks:
             if rows := len(next(iter(block.values()))):
                 batch = self._batch_codes(block, rows, table, label)
-                self._keep(np.array(self._columns(block, table)).T, batch, table)
+                self._keep(np.stack(self._columns(block, table), axis=1), batch, table)
                 self.rows += rows
 
     def _batch_codes(self, block: Block, rows: int, table: Table, label: str) -> Floats:
@@ -89,10 +91,10 @@ class Gathered:
     def _stamps(self, block: Block) -> list[Floats]:
         plan = self.plan
         dated = block[plan.date or plan.time or ""]
-        readings = [to_seconds(dated, order) for order in plan.orders]
-        if len(readings) == 2:
+        readings = to_seconds(dated, plan.orders)
+        if len(readings) == 2 and readings[0] is not readings[1]:
             self.dates.add(readings[0], readings[1], lambda row: text_at(dated, row))
-        clock = to_seconds(block[plan.time], "dmy") if plan.date and plan.time else 0.0
+        clock = to_seconds(block[plan.time], ["dmy"])[0] if plan.date and plan.time else 0.0
         return [reading + clock for reading in readings]
 
     def _readings(self, block: Block, tags: Floats, values: Floats, table: Table) -> Floats:

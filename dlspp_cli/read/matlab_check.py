@@ -21,9 +21,9 @@ def check_structure(source: Source, stream: IO[bytes]) -> None:
     require_room(source, source.size)
     content = memoryview(stream.read())
     stream.seek(0)
-    if content[:6] != b"MATLAB":
+    if bytes(content[:6]) != b"MATLAB":
         return
-    order = "<" if content[126:128] == b"IM" else ">"
+    order = "<" if bytes(content[126:128]) == b"IM" else ">"
     variables = list(_elements(content[128:], order))
     packed = [body for kind, body in variables if kind == _COMPRESSED]
     sizes = [8 + struct.unpack(f"{order}II", zlib.decompressobj().decompress(body[:512], 8))[1] for body in packed]

@@ -104,5 +104,4 @@ class Sample:
         cells = self.columns[name]
         if self.kind(name) not in STAMPS:
             return to_numbers(cells, name, self._decimal or ".", self.unit(name))
-        readings = (to_seconds(cells, order) for order in ("dmy", "mdy"))
-        return min(readings, key=lambda seconds: int(np.isnan(seconds).sum()))
+        return min(to_seconds(cells, ("dmy", "mdy")), key=lambda seconds: int(np.isnan(seconds).sum()))
