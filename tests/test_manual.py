@@ -81,11 +81,12 @@ def test_version_and_completion(folder):
         assert shell("dlspp", folder, **asked).stdout.split() == [expected]
 
 
-@pytest.mark.parametrize("no_colour", ["", "1"])
+@pytest.mark.parametrize("no_colour", [{}, {"NO_COLOR": "1"}])
 def test_a_terminal_gets_a_table_and_colour_unless_refused(no_colour):
     pty = pytest.importorskip("pty")
     ours, theirs = pty.openpty()
-    environment = ENVIRONMENT | {"NO_COLOR": no_colour, "TERM": "xterm", "COLUMNS": "100"}
+    environment = {name: value for name, value in ENVIRONMENT.items() if name != "NO_COLOR"}
+    environment |= {"TERM": "xterm", "COLUMNS": "100", **no_colour}
     command = ["dlspp", "elbow", SAMPLES / "fermenter.npz", "-A", "2"]
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment):
         shown = b""
