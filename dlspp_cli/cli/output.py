@@ -45,8 +45,9 @@ def show(parts: Iterable["RenderableType"]) -> None:
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
     with console.capture() as captured:
         for part in parts:
-            # A line that the terminal folds by itself can still be copied whole.
-            console.print(printable(part), soft_wrap=True) if isinstance(part, str) else console.print(part)
+            # A command that the terminal folds by itself can still be copied whole.
+            is_command = isinstance(part, str) and "dlspp " in part
+            console.print(printable(part) if isinstance(part, str) else part, soft_wrap=is_command)
     sys.stdout.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
     sys.stdout.flush()
 

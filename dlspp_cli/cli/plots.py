@@ -48,7 +48,8 @@ class Curves(_Chart):
         yield Text(f"{'':{margin}} └{'─' * width}")
         yield Text(f"{'C':>{margin}}  {_ticks(columns)}")
         keys = (Text(f"{self._mark(i)}: {label}", self._colour(i)) for i, label in enumerate(self.labels))
-        yield Text("   ").join([*keys, Text("( ): elbow")])
+        yield Text("   ").join(keys)
+        yield Text("Brackets mark an elbow." + " Where curves meet, the first is shown." * (len(self.trials) > 1))
 
     def _mark(self, index: int) -> str:
         return _MARKS[index % len(_MARKS)]
