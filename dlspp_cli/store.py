@@ -1,5 +1,6 @@
 """Matrices that are kept for later: in memory while they are few, and in an anonymous file beyond that."""
 
+import mmap
 import threading
 import weakref
 from collections.abc import Iterable
@@ -31,7 +32,8 @@ class Store:
     """Once it holds more than `resident` bytes, all of it moves to the file. Safe to use from several threads."""
 
     def __init__(self, resident: int = RESIDENT_BYTES) -> None:
-        self._memory = np.empty(resident // 8)  # costs nothing until it is written to
+        # This costs nothing until it is written to. NumPy would ask for huge pages, which virtual machines map slowly.
+        self._memory = np.frombuffer(mmap.mmap(-1, resident, access=mmap.ACCESS_COPY), np.float64)
         self._file: BufferedRandom | None = None
         self._size = 0
         self._lock = threading.Lock()
