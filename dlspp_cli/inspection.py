@@ -11,9 +11,9 @@ from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
 from dlspp_cli.prepare.align import align
-from dlspp_cli.prepare.aligned import Aligned
-from dlspp_cli.prepare.sampling import track, usual_interval
-from dlspp_cli.prepare.screen import usable_variables
+from dlspp_cli.prepare.align.aligned import Aligned
+from dlspp_cli.prepare.align.sampling import track, usual_interval
+from dlspp_cli.prepare.align.screen import usable_variables
 from dlspp_cli.prepare.standardize import Cells, is_frozen, measure_cells
 from dlspp_cli.read.steps import few_runs, levels_in_turn
 from dlspp_cli.settings import AlignSettings

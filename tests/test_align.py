@@ -6,7 +6,7 @@ import pytest
 
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.prepare.align import align
-from dlspp_cli.prepare.rows import batch_phases
+from dlspp_cli.prepare.align.rows import batch_phases
 from dlspp_cli.read import read_batches
 from dlspp_cli.settings import AlignSettings, ReadSettings
 from tests.benchmarks.alignment_accuracy import TOLERANCE, worst_errors

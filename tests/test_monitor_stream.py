@@ -153,7 +153,7 @@ def test_every_format_works_on_a_stream(model):
 
 def test_an_endless_stream_lets_go_of_old_batches(model, monkeypatch):
     monkeypatch.setattr("dlspp_cli.pipeline.monitor.OPEN_BATCHES", 2)
-    monkeypatch.setattr("dlspp_cli.read.lines._CHUNK_BYTES", 4000)
+    monkeypatch.setattr("dlspp_cli.read.stream.lines._CHUNK_BYTES", 4000)
     batches = result("monitor", model, "-", stdin="".join(LINES + LINES[1:11]))["batches"]
     assert [batch["samples"] for batch in batches] == [160, 160, 160, 160, 10]
 

@@ -157,9 +157,9 @@ def test_every_layout_gives_the_same_batches(tmp_path, layout, uneven):
 @pytest.mark.parametrize("large", [False, True])
 def test_arrays_in_any_axis_order(tmp_path, monkeypatch, axes, large):
     if large:
-        monkeypatch.setattr("dlspp_cli.read.cubes.RESIDENT_BYTES", 0)
-        monkeypatch.setattr("dlspp_cli.read.cubes.CHUNK_BYTES", 500)
-        monkeypatch.setattr("dlspp_cli.read.npy._PIECE_BYTES", 100)
+        monkeypatch.setattr("dlspp_cli.read.arrays.cubes.RESIDENT_BYTES", 0)
+        monkeypatch.setattr("dlspp_cli.read.arrays.cubes.CHUNK_BYTES", 500)
+        monkeypatch.setattr("dlspp_cli.read.arrays.npy._PIECE_BYTES", 100)
     batches = make_batches(1, False)
     array = np.array(batches).transpose(["btv".index(axis) for axis in axes])
     np.save(tmp_path / "a.npy", np.ascontiguousarray(array))
@@ -256,8 +256,8 @@ def test_every_spelling_gives_the_same_batches(tmp_path_factory, seed, encoding,
 
 
 def test_a_file_in_many_blocks_and_on_disk_is_read_like_a_small_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("dlspp_cli.read.blocks.BLOCK_CHARACTERS", 1500)
-    monkeypatch.setattr("dlspp_cli.read.gather.RESIDENT_BYTES", 2000)
+    monkeypatch.setattr("dlspp_cli.read.text.blocks.BLOCK_CHARACTERS", 1500)
+    monkeypatch.setattr("dlspp_cli.read.tables.gather.RESIDENT_BYTES", 2000)
     batches = make_batches(4, True)
     frame_of(batches).sample(frac=1, random_state=0).assign(note="a\nb").to_csv(tmp_path / "a.csv", index=False)
     assert_same(read_batches(tmp_path / "a.csv", ReadSettings()), batches)

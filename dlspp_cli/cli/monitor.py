@@ -50,7 +50,7 @@ def monitor(
     """
     from dlspp_cli.monitor.store import read_model
     from dlspp_cli.pipeline.monitor import expected_by, watch_batches, watch_stream
-    from dlspp_cli.read.stream import is_line_stream
+    from dlspp_cli.read.stream.rows import is_line_stream
     from dlspp_cli.write.files import require_writable
 
     folder = output and Folder(output, data, *_FILES)

@@ -58,7 +58,7 @@ def partition(
     resampling = {"bootstrap": bootstrap, "seed": seed} if stability else {}
     command = command_line("partition", data, again, reading, aligning, **resampling)
     if folder:
-        from dlspp_cli.prepare.rows import batch_phases
+        from dlspp_cli.prepare.align.rows import batch_phases
         from dlspp_cli.report.pages import partition_page
 
         folder.write(

@@ -12,7 +12,7 @@ from dlspp_cli.estimators.base import Estimator
 from dlspp_cli.parallel import single_blas_thread
 from dlspp_cli.pipeline.elbow import Trial
 from dlspp_cli.pipeline.partition import find_phases, load_aligned, resample_boundaries
-from dlspp_cli.prepare.rows import batch_phases
+from dlspp_cli.prepare.align.rows import batch_phases
 from dlspp_cli.settings import AlignSettings, Auto, ReadSettings, SearchSettings
 from dlspp_cli.write.records import partition_record
 from dlspp_cli.write.tables import curve_table

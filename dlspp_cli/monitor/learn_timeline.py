@@ -12,10 +12,10 @@ from dlspp_cli.batches import Batch
 from dlspp_cli.monitor.scaling import Placed, measure_scaling
 from dlspp_cli.monitor.timeline import Clock, Indicator, Schedule, Timeline, Warp, follow_recipe
 from dlspp_cli.phases import even_windows, spans
-from dlspp_cli.prepare.aligned import Aligned
-from dlspp_cli.prepare.indicator import direction
+from dlspp_cli.prepare.align.aligned import Aligned
+from dlspp_cli.prepare.align.indicator import direction
 from dlspp_cli.prepare.interpolate import at_positions, bridged
-from dlspp_cli.read.labels import step_numbers
+from dlspp_cli.read.spelling.labels import step_numbers
 
 #: The timeline is learned from at most this many batches.
 _SURVEYED = 500

@@ -12,7 +12,7 @@ from dlspp_cli.costs.base import Ranking
 from dlspp_cli.costs.material import Material
 from dlspp_cli.notes import Note, listing
 from dlspp_cli.pipeline.split import Split, split
-from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.search.run import Curve
 from dlspp_cli.settings import SearchSettings, require_whole
 

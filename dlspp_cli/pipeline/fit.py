@@ -23,10 +23,10 @@ from dlspp_cli.monitor.timeline import Timeline, Warp
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.phases import Ends, even_windows, spans
 from dlspp_cli.pipeline.partition import find_phases
-from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.progress import advance
 from dlspp_cli.read.boundaries import read_boundaries
-from dlspp_cli.read.labels import step_numbers
+from dlspp_cli.read.spelling.labels import step_numbers
 from dlspp_cli.settings import MonitorSettings, SearchSettings
 
 #: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.

@@ -14,8 +14,8 @@ from dlspp_cli.notes import Note
 from dlspp_cli.progress import advance
 from dlspp_cli.read import read_batches
 from dlspp_cli.read.expected import Expected
-from dlspp_cli.read.labels import step_numbers
-from dlspp_cli.read.stream import Arrival, Stream
+from dlspp_cli.read.spelling.labels import step_numbers
+from dlspp_cli.read.stream.rows import Arrival, Stream
 from dlspp_cli.settings import ReadSettings
 
 #: A stream remembers this many batches. The one that has been silent longest makes room for a new one.

@@ -22,7 +22,7 @@ from dlspp_cli.notes import Note
 from dlspp_cli.phases import Ends
 from dlspp_cli.pipeline.split import Split, split
 from dlspp_cli.prepare.align import align
-from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.read import read_batches
 from dlspp_cli.settings import AlignSettings, ReadSettings, SearchSettings, require_among, require_whole
 

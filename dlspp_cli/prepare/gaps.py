@@ -14,9 +14,9 @@ from dlspp_cli.arrays import Floats, Ints, Mask
 from dlspp_cli.batches import Batches
 from dlspp_cli.cube import Cube
 from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.prepare.align.screen import usable_variables
 from dlspp_cli.prepare.donors import Donors, runs_of
 from dlspp_cli.prepare.interpolate import bridged
-from dlspp_cli.prepare.screen import usable_variables
 from dlspp_cli.prepare.standardize import is_frozen
 from dlspp_cli.progress import advance
 from dlspp_cli.store import stored_cube

@@ -10,13 +10,13 @@ from typing import Any
 from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import listing
-from dlspp_cli.read.arrays import is_table, read_arrays
+from dlspp_cli.read.arrays.build import is_table, read_arrays
+from dlspp_cli.read.arrays.held import Held, choose_array
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.finish import finish
-from dlspp_cli.read.held import Held, choose_array
-from dlspp_cli.read.names import numbered
 from dlspp_cli.read.sources import Source, find_sources
-from dlspp_cli.read.table import NoTableError, Table
+from dlspp_cli.read.spelling.names import numbered
+from dlspp_cli.read.tables.table import NoTableError, Table
 from dlspp_cli.settings import ReadSettings
 
 
@@ -62,7 +62,7 @@ def _read(source: Any, settings: ReadSettings, series: bool, expected: Expected 
         settings = expected.settings(settings, (helds[0].variables or ()) if helds else tables[0].names)
     if helds:
         return finish(read_arrays(helds, settings), settings)
-    from dlspp_cli.read.tables import read_tables
+    from dlspp_cli.read.tables.build import read_tables
 
     return finish(read_tables(tables, skipped, settings, series, causal=expected is not None), settings)
 
@@ -90,22 +90,22 @@ def _open(
 
 def _tables(source: Source, settings: ReadSettings, series: bool, skipped: list[str]) -> list[Table]:
     if source.format == "Parquet":
-        from dlspp_cli.read.frames import read_parquet
+        from dlspp_cli.read.tables.frames import read_parquet
 
         return [read_parquet(source)]
     if source.format == "Excel":
-        from dlspp_cli.read.workbook import read_workbook
+        from dlspp_cli.read.tables.workbook import read_workbook
 
         sheets, others = read_workbook(source, settings, series)
         skipped += others
         return sheets
-    from dlspp_cli.read.delimited import read_text
+    from dlspp_cli.read.text.delimited import read_text
 
     return [read_text(source, settings, series)]
 
 
 def _held(source: Source, settings: ReadSettings) -> Held:
-    from dlspp_cli.read import matlab, npy
+    from dlspp_cli.read.arrays import matlab, npy
 
     readers = {"NPY": npy.npy_entries, "NPZ": npy.npz_entries, "MATLAB": matlab.matlab_entries}
     entries = readers.get(source.format, matlab.hdf5_entries)(source)
@@ -113,7 +113,7 @@ def _held(source: Source, settings: ReadSettings) -> Held:
 
 
 def _as_table(held: Held) -> Table:
-    from dlspp_cli.read.frames import columns_table
+    from dlspp_cli.read.tables.frames import columns_table
 
     array = held.data.load()
     if array.dtype.names:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
 from dlspp_cli.phases import Ends, spans
-from dlspp_cli.read.names import match
-from dlspp_cli.read.numbers import parse_number
 from dlspp_cli.read.sources import Source, find_sources
+from dlspp_cli.read.spelling.names import match
+from dlspp_cli.read.spelling.numbers import parse_number
 from dlspp_cli.settings import ReadSettings
 
 _GIVE = "Give a boundaries.csv or boundaries.json from dlspp partition."
@@ -37,7 +37,7 @@ def read_boundaries(given: Path | Sequence[int], samples: int) -> Boundaries:
 
 
 def _from_table(source: Source, samples: int) -> Ends:
-    from dlspp_cli.read.delimited import read_text
+    from dlspp_cli.read.text.delimited import read_text
 
     table = read_text(source, ReadSettings())
     blocks = list(table.blocks())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dlspp_cli.batches import Roles
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
-from dlspp_cli.read.names import match, numbered
+from dlspp_cli.read.spelling.names import match, numbered
 from dlspp_cli.settings import ReadSettings
 
 

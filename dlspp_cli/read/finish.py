@@ -8,7 +8,7 @@ from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.read.missing import gap_notes
-from dlspp_cli.read.names import fold, match, rank, require, tidy
+from dlspp_cli.read.spelling.names import fold, match, rank, require, tidy
 from dlspp_cli.read.steps import find_step, with_step
 from dlspp_cli.settings import ReadSettings
 

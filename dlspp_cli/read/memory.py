@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from dlspp_cli.errors import DlsppError
-from dlspp_cli.read.arrays import in_memory
-from dlspp_cli.read.held import Held
-from dlspp_cli.read.table import Table
+from dlspp_cli.read.arrays.build import in_memory
+from dlspp_cli.read.arrays.held import Held
+from dlspp_cli.read.tables.table import Table
 
 _KINDS = "Give a path, an array, a DataFrame, or a list or dict with an array or DataFrame for each batch."
 
@@ -32,7 +32,7 @@ def from_memory(data: Any, series: bool) -> tuple[list[Table], list[Held]]:
     if not all(frames):
         what = "batch {}" if isinstance(data, Mapping) else "The array"
         return [], [Held(what.format(name), name, in_memory(_array(item))) for name, item in items.items()]
-    from dlspp_cli.read.frames import frame_table
+    from dlspp_cli.read.tables.frames import frame_table
 
     return [frame_table(frame, name) for name, frame in items.items()], []
 

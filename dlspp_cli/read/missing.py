@@ -9,7 +9,7 @@ import numpy as np
 from dlspp_cli.arrays import Floats
 from dlspp_cli.batches import Batches
 from dlspp_cli.notes import Note, counted, listing
-from dlspp_cli.read.numbers import parse_number
+from dlspp_cli.read.spelling.numbers import parse_number
 from dlspp_cli.settings import ReadSettings
 
 

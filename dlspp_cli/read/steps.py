@@ -9,8 +9,8 @@ import numpy as np
 from dlspp_cli.arrays import Floats
 from dlspp_cli.batches import Batch, Batches
 from dlspp_cli.errors import DlsppError
-from dlspp_cli.read.labels import number_label
-from dlspp_cli.read.names import rank
+from dlspp_cli.read.spelling.labels import number_label
+from dlspp_cli.read.spelling.names import rank
 
 MOST_STEPS = 60
 #: A column that is not named as the step may have at most this many levels, each of three rows or more on average.

@@ -8,7 +8,7 @@ import numpy as np
 from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.phases import Ends, spans
 from dlspp_cli.pipeline.elbow import Trial
-from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.report.page import Chart
 from dlspp_cli.report.style import INK, colour, label, layout
 from dlspp_cli.write.tables import drops

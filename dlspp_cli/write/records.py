@@ -12,7 +12,7 @@ from dlspp_cli.pipeline.elbow import Survey, Trial
 from dlspp_cli.pipeline.partition import Partition
 from dlspp_cli.pipeline.segment import Segments
 from dlspp_cli.pipeline.split import Split
-from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.write.tables import Table, drops, phase_table, segment_table
 from dlspp_cli.write.text import as_records
 

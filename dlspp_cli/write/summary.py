@@ -9,7 +9,7 @@ from dlspp_cli.phases import spans
 from dlspp_cli.pipeline.elbow import Survey
 from dlspp_cli.pipeline.partition import Partition
 from dlspp_cli.pipeline.segment import Segments
-from dlspp_cli.prepare.aligned import Aligned
+from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.write.tables import Table, drops, phase_table
 from dlspp_cli.write.text import readable
 

@@ -1,0 +1,30 @@
+"""Putting batches on one time axis, with no gaps."""
+
+import numpy as np
+
+from dlspp_cli.batches import Batches
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import counted
+from dlspp_cli.prepare.align.aligned import Aligned
+from dlspp_cli.settings import ALIGNMENTS, AlignSettings
+
+
+def align(batches: Batches, settings: AlignSettings) -> Aligned:
+    """Leave out what is cut short or mostly missing, resample, align, and fill the gaps."""
+    if settings.align not in ALIGNMENTS:
+        raise DlsppError(f"--align cannot be '{settings.align}'.", f"Give one of {', '.join(ALIGNMENTS)}.")
+    if settings.indicator and settings.align not in ("auto", "indicator"):
+        raise DlsppError(f"--indicator has no use with --align {settings.align}.", "Leave out one of the two.")
+    if len(batches) < 2:
+        raise DlsppError(
+            f"The data is one batch of {counted(batches.lengths[0], 'sample')}, and phases are found across several.",
+            "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
+            "--batch-length. `dlspp segment` cuts a single series.",
+        )
+    ready = batches.complete and batches.one_clock and not batches.steps
+    if ready and settings.align in ("auto", "none") and not settings.indicator:
+        rows = np.arange(batches.lengths[0], dtype=np.float64)
+        return Aligned(batches, batches.as_cube(), "none", lambda _: rows, notes=batches.notes)
+    from dlspp_cli.prepare.align.uneven import align_uneven
+
+    return align_uneven(batches, settings)

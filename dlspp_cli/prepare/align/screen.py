@@ -1,0 +1,89 @@
+"""Leaving out what cannot be aligned or filled: batches that were cut short, and whatever is mostly missing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats, Mask
+from dlspp_cli.batches import Batches
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import Note, listing
+from dlspp_cli.prepare.align.recipe import Runs, common_recipe, step_runs
+from dlspp_cli.prepare.align.sampling import Track
+from dlspp_cli.prepare.standardize import require_squarable
+
+MOSTLY_MISSING = 0.5
+CUT_SHORT = 0.5
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What aligning needs to know of a batch. `missing` is each variable's share of gaps among the batch's rows."""
+
+    length: int
+    missing: Floats
+    in_holes: float
+    is_even: bool
+    start: float
+    runs: Runs
+
+
+def outline(track: Track, variables: Sequence[str]) -> Outline:
+    batch = track.batch
+    sizes, gaps = np.abs(batch.values), np.isnan(batch.values)
+    sizes[gaps] = 0.0
+    require_squarable(sizes.max(), f"{variables[int(sizes.argmax()) % len(variables)]} in batch {batch.name}")
+    missing = gaps.mean(axis=0) if gaps.any() else np.zeros(len(variables))
+    start = 0.0 if batch.time is None else float(batch.time[0])
+    in_holes = float(track.holes.sum()) / track.length
+    return Outline(track.length, missing, in_holes, track.is_even, start, step_runs(track))
+
+
+def screen(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batches, list[Outline]]:
+    """The batches and variables that are fit for use, with notes on the others."""
+    lengths, missing = np.array([one.length for one in outlines]), np.array([one.missing for one in outlines])
+    in_holes = np.array([one.in_holes for one in outlines])
+    # One wrong date makes a batch seem endless, so its holes do not count towards the usual duration.
+    brief = lengths < CUT_SHORT * np.median(np.where(in_holes > MOSTLY_MISSING, lengths * (1 - in_holes), lengths))
+    recipe = common_recipe([one.runs for one in outlines])
+    unfinished = np.array([bool(recipe) and recipe[-1] not in one.runs.steps for one in outlines]) & ~brief
+    whole = ~(brief | unfinished)
+    recorded = whole & (missing.min(axis=1) <= MOSTLY_MISSING)
+    usable, variable_notes = usable_variables(batches, missing[recorded if recorded.any() else whole].mean(axis=0))
+    empty = whole & (1 - (1 - missing[:, usable].mean(axis=1)) * (1 - in_holes) > MOSTLY_MISSING)
+    last_step = batches.steps[recipe[-1]] if recipe else ""
+    notes = [
+        *_left_out(batches, brief, "cut-short", "cut short (under half the median duration)"),
+        *_left_out(batches, unfinished, "cut-short", f"cut short (never reaching step {last_step})"),
+        *_left_out(batches, empty, "missing-batch", "more than half missing"),
+        *variable_notes,
+    ]
+    kept = np.flatnonzero(whole & ~empty).tolist()
+    if len(kept) < 2:
+        raise DlsppError(
+            f"Fewer than two batches are left. {' '.join(note.message for note in notes)}", "Give more whole batches."
+        )
+    return batches.select(kept).select_variables(usable).noting(*notes), [outlines[index] for index in kept]
+
+
+def usable_variables(batches: Batches, missing: Floats) -> tuple[list[int], list[Note]]:
+    """The variables that are not mostly missing, and a note that names the rest."""
+    empty = [
+        f"{name} ({share:.0%})"
+        for name, share in zip(batches.variables, missing, strict=True)
+        if share > MOSTLY_MISSING
+    ]
+    if len(empty) == len(missing):
+        raise DlsppError(
+            f"Every variable is more than half missing: {listing(empty)}.", "Export the data at the rate it is logged."
+        )
+    message = f"Left out as more than half missing: {listing(empty, 20)}."
+    note = Note("missing-variable", "changed", message, "--ignore leaves a variable out without this note.")
+    return np.flatnonzero(missing <= MOSTLY_MISSING).tolist(), [note] if empty else []
+
+
+def _left_out(batches: Batches, which: Mask, kind: str, reason: str) -> list[Note]:
+    names = [batches.names[index] for index in np.flatnonzero(which)]
+    message = f"Left out as {reason}: {'batch' if len(names) == 1 else 'batches'} {listing(names, 50)}."
+    return [Note(kind, "changed", message, "--exclude-batches leaves a batch out without this note.")] if names else []

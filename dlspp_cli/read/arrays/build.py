@@ -1,0 +1,152 @@
+"""Arrays → batches: a 3-D array, a stacked matrix, or a matrix for each batch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats
+from dlspp_cli.batches import Batch, Batches, Roles
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import Note, listing
+from dlspp_cli.read.arrays.axes import cube_axes, matrix_axes, shape_text
+from dlspp_cli.read.arrays.cubes import as_cube
+from dlspp_cli.read.arrays.held import Entry, Held, not_numbers
+from dlspp_cli.read.arrays.timing import with_clock
+from dlspp_cli.read.finish import Found
+from dlspp_cli.read.missing import numeric_codes
+from dlspp_cli.read.spelling.names import distinct, named, numbered
+from dlspp_cli.settings import ReadSettings
+
+
+def read_arrays(helds: Sequence[Held], settings: ReadSettings) -> Found:
+    """The batches of one or more arrays."""
+    parts = [part for held in helds for part in _parts(held)]
+    shapes = [_matrix_shape(part.data.shape) for part in parts if len(part.data.shape) < 3]
+    order = matrix_axes(parts[0].source, shapes, parts[0].variables, settings) if shapes else ""
+    sets = [_read(part, order, settings) for part in parts]
+    batches = sets[0] if len(sets) == 1 else _joined(sets, parts)
+    notes = dict.fromkeys((*(note for held in helds for note in held.notes), *batches.notes))
+    return Found(replace(batches, notes=tuple(notes)), parts[0].variables is not None)
+
+
+def is_table(held: Held, settings: ReadSettings) -> bool:
+    """Whether an array is a long table in all but format: it has fields, or a column for the batch."""
+    names, shape = held.variables or (), held.data.shape
+    labelled = len(shape) == 2 and len(names) == shape[1] and bool(named(names, "batch", (0, 1)))
+    return held.data.kind == "records" or (len(shape) == 2 and (labelled or settings.batch is not None))
+
+
+def _parts(held: Held) -> list[Held]:
+    if held.data.kind != "cell":
+        return [held]
+    matrices = held.data.load()
+    names = held.batches if held.batches and len(held.batches) == len(matrices) else range(1, len(matrices) + 1)
+    return [
+        Held(f"batch {name} of {held.source}", str(name), in_memory(matrix), held.variables)
+        for name, matrix in zip(names, matrices, strict=True)
+    ]
+
+
+def in_memory(array: Any) -> Entry:
+    return Entry("records" if array.dtype.names else "numbers", array.shape, lambda: array)
+
+
+def _matrix_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return (*shape, 1, 1)[:2]
+
+
+def _read(held: Held, order: str, settings: ReadSettings) -> Batches:
+    source, shape = held.source, held.data.shape
+    if not 1 <= len(shape) <= 3 or 0 in shape:
+        raise DlsppError(f"{source} is {shape_text(shape)}.", "Give an array of batches × variables × samples.")
+    if held.data.load().dtype.kind not in "fiub":
+        raise not_numbers(source, pickled=False)
+    axes = cube_axes(source, shape, held.variables, settings) if len(shape) == 3 else "bvt"
+    guessed = axes != "bvt" and not settings.axes
+    notes = (Note("axes", "assumed", "Took the last axis for the variables, as their names fit it."),) * guessed
+
+    def view() -> Any:
+        if len(shape) < 3:
+            return _unstacked(held, order, settings.batch_length)
+        return held.data.load().transpose([axes.index(axis) for axis in "bvt"])
+
+    cube, complete = as_cube(view, numeric_codes(settings))
+    if held.variables is not None and len(held.variables) != cube.variables:
+        raise DlsppError(
+            f"{source} names {len(held.variables)} variables, but has {cube.variables:,} ({shape_text(shape)}).",
+            "Give the order of its axes with --axes, or correct the names.",
+        )
+    variables = numbered(cube.variables) if held.variables is None else distinct(held.variables)
+    names = _batch_names(held, cube.batches, alone=len(shape) < 3 and not settings.batch_length)
+
+    def load(index: int) -> Batch:
+        return Batch(names[index], cube.load(np.array([index]))[0].T)
+
+    layout = "3-D array" if len(shape) == 3 else "stacked matrix" if settings.batch_length else "matrix"
+    lengths, units = (cube.samples,) * cube.batches, ("",) * cube.variables
+    batches = Batches(names, variables, units, lengths, load, Roles(), (), notes, layout, cube, complete, True)
+    return with_clock(batches if complete else _unpadded(batches), held.time, settings)
+
+
+def _unstacked(held: Held, order: str, length: int | None) -> Any:
+    matrix = held.data.load().reshape(_matrix_shape(held.data.shape))
+    matrix = matrix if order == "tv" or len(held.data.shape) == 1 else matrix.T
+    if length and len(matrix) % length:
+        raise DlsppError(
+            f"The {len(matrix):,} rows of {held.source} do not divide into batches of {length:,}.",
+            "Correct --batch-length.",
+        )
+    return matrix.reshape(-1, length or len(matrix), matrix.shape[1]).transpose(0, 2, 1)
+
+
+def _batch_names(held: Held, count: int, alone: bool) -> tuple[str, ...]:
+    if held.batches is not None and len(held.batches) == count:
+        return distinct(held.batches)
+    return (held.label,) if alone else tuple(str(number) for number in range(1, count + 1))
+
+
+def _unpadded(batches: Batches) -> Batches:
+    """Uneven batches fit in one array when their ends are padded with NaN."""
+
+    def length(values: Floats) -> int:
+        return int(np.flatnonzero(~np.isnan(values).all(axis=1)).max(initial=0)) + 1
+
+    lengths = tuple(length(batch.values) for batch in batches)
+    # Where most batches reach the end, the others have merely lost their last readings, unless they lost most.
+    if 2 * lengths.count(batches.lengths[0]) > len(lengths) and 2 * min(lengths) >= batches.lengths[0]:
+        return batches
+
+    def load(index: int) -> Batch:
+        return Batch(batches.names[index], batches.load(index).values[: lengths[index]])
+
+    note = Note("padding", "assumed", "Rows of NaN at the end of a batch are padding.")
+    return replace(batches, lengths=lengths, load=load, cube=None, one_clock=False).noting(note)
+
+
+def _joined(sets: Sequence[Batches], parts: Sequence[Held]) -> Batches:
+    first = sets[0]
+    for batches, part in zip(sets, parts, strict=True):
+        if sorted(batches.variables) != sorted(first.variables) or batches.roles != first.roles:
+            raise DlsppError(
+                f"{part.source} has other variables or times ({listing(batches.variables)}) than {parts[0].source} "
+                f"({listing(first.variables)}).",
+                "Give only arrays of the same variables.",
+            )
+    sets = [batches.select_variables([batches.variables.index(name) for name in first.variables]) for batches in sets]
+    places = [(batches, index) for batches in sets for index in range(len(batches))]
+    names = tuple(name for batches in sets for name in batches.names)
+    if len(set(names)) < len(names):
+        names = distinct(f"{part.label}/{name}" for part, own in zip(parts, sets, strict=True) for name in own.names)
+    return replace(
+        first,
+        names=names,
+        lengths=tuple(length for batches in sets for length in batches.lengths),
+        load=lambda index: replace(places[index][0].load(places[index][1]), name=names[index]),
+        notes=tuple(note for batches in sets for note in batches.notes),
+        layout=f"{len(sets)} arrays",
+        cube=None,
+        one_clock=False,
+        complete=all(batches.complete for batches in sets),
+    )

@@ -1,0 +1,1 @@
+"""Names, numbers, labels and times as people write them."""

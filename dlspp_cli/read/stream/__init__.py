@@ -1,0 +1,1 @@
+"""Rows that arrive one at a time on standard input."""

@@ -1,0 +1,100 @@
+"""Tables → batches. Several files or sheets are read as one long table, their columns matched by name."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.read.finish import Found, no_variables
+from dlspp_cli.read.spelling.names import fold, match
+from dlspp_cli.read.tables.assemble import assemble
+from dlspp_cli.read.tables.cells import empty_cells, is_numeric
+from dlspp_cli.read.tables.gather import Block, Gathered, by_name
+from dlspp_cli.read.tables.plan import Plan, plan_columns
+from dlspp_cli.read.tables.sample import Sample
+from dlspp_cli.read.tables.table import Table
+from dlspp_cli.settings import ReadSettings
+
+
+def read_tables(
+    tables: Sequence[Table], skipped: Sequence[str], settings: ReadSettings, series: bool, causal: bool = False
+) -> Found:
+    """The batches in `tables`. `skipped` names the files and sheets beside them that hold none."""
+    tables, others = _alike(tables)
+    names = _all_names(tables)
+    largest = max(tables, key=lambda table: table.size)  # a batch that was cut short would show too little
+    blocks = _blocks(largest, names)
+    first = next((block for block in blocks if len(block[names[0]])), None)
+    if first is None:
+        raise DlsppError(f"{largest.source} has no rows of data.", "Export the data again.")
+    plan = plan_columns(Sample(first, largest.decimal), settings, largest.headed, len(tables) == 1, series)
+    if not plan.numbers:
+        raise no_variables(names)
+    gathered = Gathered(plan, settings)
+    numbers = [*plan.numbers, plan.time] if plan.time and not plan.orders else plan.numbers
+    plain = [name for name in numbers if is_numeric(first[name][:1000])]
+    labels = Counter(table.label for table in tables)
+    for table in tables:
+        _require_keys(table, plan)
+        if table.decimal != ",":
+            table.numeric.update(by_name(plain, table).values())
+        own = chain([first], blocks) if table is largest else _blocks(table, names)
+        gathered.add(table, own, table.label if labels[table.label] == 1 else table.source)
+    notes = [note for table in tables for note in table.notes]
+    if left_out := [*skipped, *others]:
+        message = f"Left out what does not hold the same table as the rest: {listing(left_out)}."
+        notes.append(Note("other-tables", "changed", message, "Name a file directly, or a sheet with --sheet."))
+    units = {name: unit for table in tables for name, unit in zip(table.names, table.units, strict=True) if unit}
+    batches, empty = assemble(gathered, plan.units | units, largest.source, causal)
+    layout = "tall table" if plan.tag else "long table" if len(batches) > len(tables) else "table"
+    layout = layout if len(tables) == 1 else counted(len(tables), layout)
+    batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))
+    levels = {name: gathered.levels[name].texts for name in (*empty, *gathered.levels)}
+    return Found(batches, largest.headed, levels, gathered.tokens)
+
+
+def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:
+    """The tables that share most columns with the main ones, and the names of the rest, such as a summary sheet."""
+    sizes: Counter[frozenset[str]] = Counter()
+    columns = [frozenset(map(fold, table.names)) for table in tables]
+    for table, names in zip(tables, columns, strict=True):
+        sizes[names] += table.size
+    main = sizes.most_common(1)[0][0]
+    model = tables[columns.index(main)]
+    kept, others = [], []
+    for table, names in zip(tables, columns, strict=True):
+        if names == main or (2 * len(names & main) > len(names | main) and table.headed):
+            kept.append(table)
+        elif table.optional:
+            others.append(table.source)
+        else:
+            raise DlsppError(
+                f"{table.source} has other columns ({listing(table.names)}) "
+                f"than {model.source} ({listing(model.names)}).",
+                "Give only tables of the same variables.",
+            )
+    return kept, others
+
+
+def _all_names(tables: Sequence[Table]) -> list[str]:
+    names = list(tables[0].names)
+    for table in tables[1:]:
+        known = set(by_name(names, table).values())
+        names += [name for place, name in enumerate(table.names) if place not in known]
+    return names
+
+
+def _blocks(table: Table, names: Sequence[str]) -> Iterator[Block]:
+    places = by_name(names, table)
+    for columns in table.blocks():
+        yield {name: columns[places[name]] if name in places else empty_cells(len(columns[0])) for name in names}
+
+
+def _require_keys(table: Table, plan: Plan) -> None:
+    for name in filter(None, (plan.time, plan.date, plan.tag)):
+        if not match(name, table.names):
+            raise DlsppError(
+                f"{table.source} lacks the column {name}.", f"Add it, or leave it out with --ignore '{name}'."
+            )

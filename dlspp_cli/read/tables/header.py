@@ -1,0 +1,150 @@
+"""Where the names, the units and the data are among a table's first rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dlspp_cli.read.spelling.names import distinct, numbered, rank, tidy
+from dlspp_cli.read.spelling.numbers import is_number, means_no_value, shared_unit
+from dlspp_cli.read.spelling.stamps import stamp_kind
+
+Row = Sequence[str]
+
+_UNIT = re.compile(
+    r"(?i)[\[(].*[\])]|.*[°℃%‰µ²³].*|\w{1,4}(/\w{1,4})+|-+|deg ?[cf]?|[mk]?(g|l|m|s|v|a|w|pa|bar|hz|mol|j)|"
+    r"[cfkh]|hrs?|min|sec|rpm|psi[ag]?|bar[ag]|m?torr|sccm|pp[mb]|nm|cm|m3|kwh|units?"
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    """`row` is the index of the names, if there are any, and `data` that of the first row below names and units."""
+
+    names: tuple[str, ...]
+    units: tuple[str, ...]
+    row: int | None
+    data: int
+
+
+def is_blank(row: Row) -> bool:
+    return not any(cell.strip() for cell in row)
+
+
+def find_header(rows: Sequence[Row]) -> Header:
+    """Tell titles, names, units and data apart. At least one row must not be blank."""
+    filled = [row for row in rows if not is_blank(row)]
+    body = filled[len(filled) // 2 :][-12:]
+    width = Counter(len(row) for row in body).most_common(1)[0][0]
+    shape = _Shape([row for row in body if len(row) == width])
+    first = next((index for index, row in enumerate(rows) if shape.is_data(row)), len(rows))
+    if first < len(rows) and shape.counts_columns(rows[first]):
+        first += 1
+    row = _names_row(rows[:first], shape)
+    if row is None:
+        start = next(
+            (index for index, cells in enumerate(rows[:first]) if any(cells) and shape.is_gappy_data(cells)), first
+        )
+        return Header(numbered(width), ("",) * width, None, start)
+    names = _fitted(rows[row], shape)
+    below = [index for index in range(row + 1, first) if not is_blank(rows[index]) or len(rows[index]) == width == 1]
+    data = next((index for index in below if shape.is_gappy_data(rows[index])), first)
+    extra = [rows[index] for index in below if index < data]
+    units = max(extra, key=_unit_count) if extra else []
+    bare = [re.sub(r"^[\[(](.*)[\])]$|^-+$", r"\1", tidy(unit)) for unit in [*units, *[""] * len(names)]]
+    return Header(distinct(names), tuple(bare[: len(names)]), row, data)
+
+
+class _Shape:
+    """What the data rows look like: which columns are used, and which of those hold numbers or times."""
+
+    def __init__(self, body: Sequence[Row]) -> None:
+        self.width = len(body[0])
+        self.columns = [[cell.strip() for cell in column] for column in zip(*body, strict=True)]
+        self.used = [place for place, cells in enumerate(self.columns) if any(cells)]
+        self.valued = [place for place in self.used if any(map(_is_value, self.columns[place]))]
+
+    def values_in(self, row: Row) -> int:
+        return sum(_is_value(row[place]) for place in self.valued if place < len(row))
+
+    def is_data(self, row: Row) -> bool:
+        return 2 * self.values_in(row) > len(self.valued) and not self.names_a_role(row)
+
+    def is_gappy_data(self, row: Row) -> bool:
+        """For a row between the names and the first full row of data, which might also be units."""
+        cells = [cell.strip() for cell in row]
+        if self.width == 1 and cells == [""]:
+            return True
+        if len(cells) != self.width or is_blank(row) or 2 * _unit_count(row) > sum(map(bool, cells)):
+            return False
+        recurs = any(cells[place] and cells[place] in self.columns[place] for place in self.used)
+        return recurs or self.values_in(row) > 0 or any(map(means_no_value, cells))
+
+    def names_a_role(self, row: Row) -> bool:
+        """A label such as 'Batch' in a row of data would recur below it."""
+        return any(
+            0 in (rank(cell, "batch"), rank(cell, "time")) and sum(column.count(cell) for column in self.columns) < 2
+            for cell in map(str.strip, row)
+            if cell[:1].isalpha()
+        )
+
+    def counts_columns(self, row: Row) -> bool:
+        """pandas heads columns that have no names 0, 1, 2 and so on."""
+        cells = [cell.strip() for cell in row]
+        indexed = cells[0] == ""
+        counted = cells[indexed:] == [str(place) for place in range(len(cells) - indexed)]
+        return counted and len(cells) > 1 and (indexed or "." in "".join(self.columns[0] + self.columns[-1]))
+
+
+def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
+    """The likeliest row of names: of equally likely ones, the first that no blank row parts from the data."""
+    best, best_score, parted = None, (False, 0.0), False
+    for index, row in enumerate(rows):
+        names = {cell.strip() for cell in row if cell.strip() and not means_no_value(cell)}
+        if row and shape.counts_columns(row):
+            return index
+        wordy = sum(not _is_value(name) for name in names)
+        role = shape.names_a_role(row) and len(names) > 1
+        parted |= is_blank(row)
+        if not role and (2 * wordy < len(shape.used) or not wordy or (best is None and _is_remark(row, shape))):
+            continue
+        role = role and 2 * len(names) > len(shape.used)
+        score = (role, min(wordy, shape.width) - (0.0 if role else 0.9 * _unit_count(names)))
+        follows_title = best is not None and shape.width == 1 and not _unit_count(row) and not shape.is_gappy_data(row)
+        if best is None or score > best_score or (parted and score == best_score) or follows_title:
+            best, best_score, parted = index, score, False
+    return best
+
+
+def _is_remark(row: Row, shape: _Shape) -> bool:
+    """A title or comment above a table that may have no names."""
+    if row[0].startswith("#") and len(row) - (row[0].strip() == "#") != shape.width:
+        return True
+    return len(row) == 1 < shape.width or (shape.values_in(row) > 0 and shape.values_in(row) * 2 >= len(shape.used))
+
+
+def _fitted(names: Row, shape: _Shape) -> list[str]:
+    """The names, one for each column of the data where the difference has an innocent cause."""
+    cells = list(names)
+    if cells[0].startswith("#"):  # as NumPy and gnuplot write them
+        cells[0] = cells[0].lstrip("# ")
+        cells = cells[1:] if not cells[0] and len(cells) > shape.width else cells
+    while len(cells) > shape.width and not cells[-1].strip():
+        cells.pop()
+    if shape.used[-1] < len(cells):
+        return cells + [""] * (shape.width - len(cells))
+    # R writes no name above its row names.
+    row_names = len(cells) == shape.width - 1 and len(set(shape.columns[0])) == len(shape.columns[0]) > 1
+    return ["", *cells] if row_names and not stamp_kind(shape.columns[0][0]) and _counts(shape.columns[0]) else cells
+
+
+def _counts(cells: Sequence[str]) -> bool:
+    return all(cell.isdecimal() for cell in cells) and int(cells[-1]) - int(cells[0]) == len(cells) - 1
+
+
+def _unit_count(cells: Row | set[str]) -> int:
+    return sum(bool(_UNIT.fullmatch(cell.strip())) for cell in cells)
+
+
+def _is_value(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and bool(is_number(cell) or stamp_kind(cell) or shared_unit([cell]))

@@ -1,0 +1,107 @@
+"""A table's first rows, and what their content says of each column."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.read.spelling.names import rank
+from dlspp_cli.read.spelling.numbers import is_number, means_no_value, shared_unit
+from dlspp_cli.read.spelling.stamps import stamp_kind
+from dlspp_cli.read.tables.cells import is_numeric, is_temporal, map_distinct, some_texts, to_numbers, to_seconds
+from dlspp_cli.read.tables.table import Cells
+
+STAMPS = ("stamp", "date", "clock")
+_ROWS = 200_000
+
+
+class Sample:
+    """Questions are answered when they are first asked, so that a plain table costs little."""
+
+    def __init__(self, columns: Mapping[str, Cells], decimal: str | None) -> None:
+        self.columns = {name: cells[:_ROWS] for name, cells in columns.items()}
+        self.rows = len(next(iter(self.columns.values())))
+        self._decimal = decimal
+        self.kind, self.codes, self.values = cache(self._kind), cache(self._codes), cache(self._values)
+
+    def texts(self, name: str, count: int = 60) -> list[str]:
+        """Some of the column's distinct cells."""
+        return some_texts(self.columns[name].unique(), count)
+
+    def unit(self, name: str) -> str:
+        """The unit that is written in the cells, after the number."""
+        return "" if is_numeric(self.columns[name][:200]) else shared_unit(some_texts(self.columns[name]))
+
+    def groups(self, *names: str | None) -> Ints:
+        """A number for each row, the same where all the named columns are."""
+        groups = np.zeros(self.rows, np.intp)
+        for name in filter(None, names):
+            groups = np.unique(groups * (self.rows + 1) + self.codes(name) + 1, return_inverse=True)[1]
+        return groups
+
+    def count(self, *names: str | None) -> int:
+        """The distinct combinations of some columns."""
+        return int(self.groups(*names).max()) + 1
+
+    def runs(self, name: str) -> int:
+        """The stretches of rows with one value."""
+        codes = self.codes(name)
+        return 1 + int(np.count_nonzero(np.diff(codes[codes >= 0])))
+
+    def is_whole(self, name: str) -> bool:
+        return self.kind(name) == "number" and not np.any(np.nan_to_num(self.values(name)) % 1)
+
+    def steps(self, name: str, groups: Ints, ordered: bool = False) -> Floats:
+        """The changes from row to row within each group, as they stand or once they are `ordered`."""
+        values = self.values(name)
+        order = np.lexsort((values, groups)) if ordered else np.argsort(groups, kind="stable")
+        order = order[np.isfinite(values[order])]
+        return np.extract(np.diff(groups[order]) == 0, np.diff(values[order]))
+
+    def rises(self, name: str, groups: Ints) -> bool:
+        steps = self.steps(name, groups)
+        return len(steps) > 0 and bool(np.mean(steps > 0) >= 0.95)
+
+    def counts_evenly(self, name: str, groups: Ints) -> bool:
+        """Whether each group's values, in whatever order, lie evenly apart, but for a few holes."""
+        steps = np.sort(self.steps(name, groups, ordered=True))
+        usual = steps[len(steps) // 2] if len(steps) > 1 else 0.0
+        return bool(usual > 0 and np.mean(np.abs(steps - usual) <= 0.02 * usual) >= 0.8 and np.mean(steps == 0) < 0.05)
+
+    def _kind(self, name: str) -> str:
+        """'number', 'text', 'empty', or one of STAMPS."""
+        cells = self.columns[name]
+        if cells.null_count == len(cells):
+            return "empty"
+        dated = rank(name, "time") in (0, 1)
+        if not dated and is_numeric(cells):
+            return "number"
+        texts = self.texts(name)
+        if is_temporal(cells) and not any(map(stamp_kind, texts)):
+            return "clock"
+        numbers = [text for text in texts if is_number(text)]
+        # 20240314 is a date only where the name says so, and 202403141030 in any column of times.
+        digits = r"\d{8}|\d{12}|\d{14}" if rank(name, "time") == 1 else r"\d{12}|\d{14}"
+        compact = dated and all(re.fullmatch(digits, text.strip()) and stamp_kind(text) for text in numbers)
+        kinds = [kind for text in texts if (compact or text not in numbers) and (kind := stamp_kind(text))]
+        if 2 * len(kinds) > len(texts):
+            return next(kind for kind in STAMPS if kind in kinds)
+        usual = some_texts(cells)
+        mostly_numbers = 2 * len(numbers) >= len(texts) or 2 * sum(map(is_number, usual)) > len(usual)
+        if mostly_numbers or shared_unit(texts) or (numbers and any(map(means_no_value, texts))):
+            return "number" if texts else "empty"
+        return "text"
+
+    def _codes(self, name: str) -> Ints:
+        """A number for each distinct text, and -1 for an empty cell."""
+        seen: dict[str, int] = {}
+        codes = map_distinct(self.columns[name], lambda text: seen.setdefault(text.strip(), len(seen)))
+        return np.nan_to_num(codes, nan=-1).astype(np.intp)
+
+    def _values(self, name: str) -> Floats:
+        cells = self.columns[name]
+        if self.kind(name) not in STAMPS:
+            return to_numbers(cells, name, self._decimal or ".", self.unit(name))
+        return min(to_seconds(cells, ("dmy", "mdy")), key=lambda seconds: int(np.isnan(seconds).sum()))
