@@ -8,10 +8,14 @@ from dlspp_cli.arrays import Floats
 def principal_axes(scatter: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues, largest first, and the loadings as columns. A stack of matrices gives stacks."""
     values, vectors = np.linalg.eigh(scatter)
-    values, vectors = values[..., ::-1], vectors[..., ::-1]
-    # LAPACK's signs are arbitrary: make each loading's largest entry positive.
+    return np.maximum(values[..., ::-1], 0.0), with_fixed_signs(vectors[..., ::-1])
+
+
+def with_fixed_signs(vectors: Floats) -> Floats:
+    """A solver's signs are arbitrary: this makes each loading's largest entry positive."""
     largest = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=-2, keepdims=True), axis=-2)
-    return np.maximum(values, 0.0), vectors * np.sign(largest)
+    signed: Floats = vectors * np.sign(largest)
+    return signed
 
 
 def has_variance(values: Floats) -> Floats:

@@ -7,7 +7,7 @@ import pytest
 
 from dlspp_cli import PhasePartitioner, cube
 from dlspp_cli.costs import SERIES_COSTS
-from dlspp_cli.costs.eigen import iterate_leading
+from dlspp_cli.costs.eigen import iterate_leading, leading_axes
 from dlspp_cli.costs.material import Material, series_cost
 from dlspp_cli.cube import Cube
 from tests import twins
@@ -63,10 +63,13 @@ def spectrum(rng, values):
 def test_iterated_eigenvalues_are_right_or_withheld(leading, rest, converges):
     rng = np.random.default_rng(3)
     matrices = np.array([spectrum(rng, [*leading, *rest * rng.random(80 - len(leading))]) for _ in range(6)])
-    found, exact = iterate_leading(matrices, 3), np.linalg.eigvalsh(matrices)[:, :-4:-1]
+    found, exact = iterate_leading(matrices, 3)[0], np.linalg.eigvalsh(matrices)[:, :-4:-1]
     settled = ~np.isnan(found[:, 0])
     assert settled.all() == converges
     assert np.abs(found - exact)[settled].max(initial=0) <= 1e-11 * np.trace(matrices[0])
+    values, vectors = leading_axes(matrices, 3)
+    assert np.abs(values - exact).max() <= 1e-11 * np.trace(matrices[0])
+    assert np.abs(matrices @ vectors - vectors * values[:, None]).max() <= 1e-6 * np.trace(matrices[0])
 
 
 def two_slices(first, second):

@@ -82,6 +82,7 @@ def test_faults_are_caught_and_named(processes, kind):
     assert min(np.mean(shares, axis=0)) >= 0.9
 
 
+@pytest.mark.filterwarnings("ignore:.*not watched")
 def test_gaps_are_evidence_of_nothing(processes):
     rng, alarms = np.random.default_rng(2), []
     for monitor, _, fresh in processes:

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dlspp_cli import PhaseMonitor
 from tests.support import COMMAND, SAMPLES, refusal, result, run
 
 FAULTY = SAMPLES / "faulty.csv"
@@ -113,7 +114,7 @@ def test_gaps_and_absent_variables_are_reported_and_scored_alike(model, tmp_path
     assert "has no agitation" in done.err and "no value for pH" in done.err
     rows = pd.read_csv(io.StringIO(done.out))
     assert rows.groupby("batch", sort=False).alarm.any().tolist() == [False, True, True, True]
-    assert rows.notna().all(axis=None)
+    assert np.flatnonzero(rows.isna().any(axis=1)).tolist() == [99]  # the row with no value at all
 
 
 def test_a_file_mends_no_row_with_a_later_one(model, whole, tmp_path):
@@ -188,3 +189,33 @@ def test_names_stay_text(model, tmp_path):
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<img src=x>" not in page and "batch-1-contributions" in page
     assert json.loads((tmp_path / "out" / "batches.json").read_text())["batches"][1]["alarm"]
+
+
+def test_an_outage_does_not_pass_for_normal_running(model, tmp_path):
+    frame = FRAME[FRAME.batch == "normal"].astype(object)
+    frame.iloc[100:, 2:] = "I/O Timeout"
+    done = both_ways(model, frame.to_csv(index=False), tmp_path)
+    assert pd.read_csv(io.StringIO(done.out))["q"].isna().tolist() == [False] * 100 + [True] * 60
+    assert "sample 101: no variable has a value" in done.err
+    assert "60 rows had no data" in run("monitor", model, tmp_path / "data.csv", "--format", "table").out
+    with pytest.warns(UserWarning, match="no variable has a value"):
+        PhaseMonitor.load(model).predict(frame)
+
+
+def test_a_jump_of_the_clock_is_reported(model, tmp_path):
+    content = FRAME[:160].drop(range(40, 60)).to_csv(index=False)
+    assert "sample 41: the clock jumps by 21 samples" in both_ways(model, content, tmp_path).err
+
+
+def test_a_renamed_variable_is_pointed_out(model, tmp_path):
+    renamed = FRAME.rename(columns={"pH": "AIC-201.PV"})
+    assert "does not know AIC-201.PV" in both_ways(model, renamed.to_csv(index=False), tmp_path).err
+    with pytest.warns(UserWarning, match="no pH.*AIC-201.PV"):
+        PhaseMonitor.load(model).predict(renamed)
+    assert "absent-variables" in set(PhaseMonitor.load(model).notes(renamed)["kind"])
+
+
+def test_a_model_never_replaces_a_data_file(tmp_path):
+    (path := tmp_path / "other.csv").write_text("a,b\n")
+    assert "would replace the data" in refusal("fit", SAMPLES / "fermenter.npz", "-o", path)
+    assert path.read_text() == "a,b\n"

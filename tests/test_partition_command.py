@@ -181,3 +181,8 @@ def test_an_interrupt_ends_quietly(tmp_path):
         process.send_signal(signal.SIGINT)
         errors = process.stderr.read()
     assert (process.returncode, "Traceback" in errors, list(tmp_path.iterdir())) == (130, False, [])
+
+
+def test_a_list_option_may_be_given_again():
+    found = result("partition", FERMENTER, *GIVEN, "--ignore", "pH,agitation", "--ignore", "feed_rate")
+    assert found["shape"]["variables"] == 5

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.costs.eigen import leading_axes, leading_values
 from dlspp_cli.costs.q import QCost
 
 _FEWEST_FOR_A_TREND = 3
@@ -35,14 +36,14 @@ def interior_gain(cost: QCost, start: int, cut: int, end: int) -> float:
     if (ends <= starts).any():
         return 0.0
     left, right = cost.scatters.between(starts, ends)
-    explained = np.linalg.eigvalsh(np.array([left, right, left + right]))[:, -cost.components :].sum(axis=1)
+    explained = leading_values(np.array([left, right, left + right]), cost.components)[0].sum(axis=1)
     return float(explained[0] + explained[1] - explained[2]) / cost.scatters.batches
 
 
 def jump_at(cost: QCost, start: int, cut: int, end: int) -> Jump:
     """Follow how much better the right phase's PCA explains each slice than the left's, with a line on each side."""
     starts, ends = _interiors(cost, start, cut, end)
-    left, right = np.linalg.eigh(cost.scatters.between(starts, ends))[1][:, :, -cost.components :]
+    left, right = leading_axes(cost.scatters.between(starts, ends), cost.components)[1]
     difference = right @ right.T - left @ left.T
     stride = -(-(end - start) // _MOST_POINTS)
     levels, at_cut, leverage, residuals = [], [], 0.0, []

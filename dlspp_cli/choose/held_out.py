@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from dlspp_cli.arrays import Floats
+from dlspp_cli.costs.eigen import leading_axes
 from dlspp_cli.costs.material import Material
 from dlspp_cli.phases import Ends, spans
 from dlspp_cli.prepare.scatter import measure_scatters
@@ -14,7 +15,8 @@ from dlspp_cli.prepare.scatter import measure_scatters
 class HeldOut:
     """Every other batch, in the order of their names, is scored by the PCA of the rest, and the other way round."""
 
-    def __init__(self, material: Material, names: Sequence[str], lags: int) -> None:
+    def __init__(self, material: Material, names: Sequence[str], lags: int, most: int) -> None:
+        self._most = most
         self._all = material.scatters(lags)
         half = np.sort(np.argsort(names, kind="stable")[::2])
         self._half = measure_scatters(material.cube.select(half), material.cells, lags)
@@ -26,10 +28,10 @@ class HeldOut:
         return max(float(total), 0.0) / self._all.batches / self._all.samples
 
     def _measure(self, start: int, end: int) -> Floats:
-        """The interval's residual for every number of components."""
+        """The interval's residual for each number of components, up to the most."""
         whole, half = self._all.of(start, end), self._half.of(start, end)
         halves = np.array([half, whole - half])
-        axes = np.linalg.eigh(halves)[1][:, :, ::-1]
+        axes = leading_axes(halves, self._most)[1]
         explained = (axes * (halves[::-1] @ axes)).sum(axis=(0, 1))
         residuals: Floats = np.trace(whole) - explained.cumsum()
         return residuals

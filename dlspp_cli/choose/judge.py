@@ -18,6 +18,9 @@ _NOTABLE, _LARGE = 0.01, 0.1  # of all the variance, and of the two phases' own
 class Judge:
     """For any cost. `tail` is what a cut saves far down the curve, where only noise and small wiggles are left."""
 
+    #: Cuts are considered from this many times the tail. A series' elbow is judged by those after it, too.
+    promising = 1.5
+
     def __init__(self, cost: Cost, tail: float) -> None:
         self.cost, self.tail = cost, tail
 
@@ -39,6 +42,8 @@ class Judge:
 
 class StructureJudge(Judge):
     """For the Q cost, where a boundary must also mark a step and not slow drift."""
+
+    promising = _ABOVE_TAIL
 
     def __init__(self, cost: QCost, tail: float) -> None:
         super().__init__(cost, tail)

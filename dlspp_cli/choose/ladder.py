@@ -13,8 +13,7 @@ from dlspp_cli.costs.q import QCost
 from dlspp_cli.phases import Ends
 from dlspp_cli.search.run import find_partitions
 
-_MOVES = np.array([-50, -20, -8, -4, -2, -1, 0, 1, 2, 4, 8, 20, 50])
-_PROMISING = 2.0  # times the tail
+_MOVES = np.array([-27, -9, -3, -1, 0, 1, 3, 9, 27])
 _SPARE = 6  # phases that are tried in any case, as runners-up
 
 
@@ -32,9 +31,9 @@ class Ladder:
     def __init__(self, cost: Cost, min_length: int, at_least: int = 1) -> None:
         self.cost, self.min_length = cost, min_length
         drops, self.tail = drops_and_tail(cost)
-        [spare] = find_partitions(cost, "bottom-up", [min(max(at_least, _SPARE), cost.samples)], 1)
-        self._top = sorted({*spare, *(cut for cut, drop in drops.items() if drop > _PROMISING * self.tail)})
         self._judge = StructureJudge(cost, self.tail) if isinstance(cost, QCost) else Judge(cost, self.tail)
+        [spare] = find_partitions(cost, "bottom-up", [min(max(at_least, _SPARE), cost.samples)], 1)
+        self._top = sorted({*spare, *(cut for cut, drop in drops.items() if drop > self._judge.promising * self.tail)})
 
     def descend(self) -> Iterator[Rung]:
         """Rungs from the most phases down to one."""

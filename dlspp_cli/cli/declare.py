@@ -8,14 +8,13 @@ A parameter whose type is a settings class stands for all the options in that cl
 import inspect
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
 import typer
 from typer.core import TyperCommand
 
 from dlspp_cli.cli.messages import showing_progress
-from dlspp_cli.cli.options import GROUPS, OPTIONS, Option
+from dlspp_cli.cli.options import GROUPS, OPTIONS, Option, names
 from dlspp_cli.errors import DlsppError
 
 _REQUIRED = inspect.Parameter.empty
@@ -32,7 +31,7 @@ class _Command(TyperCommand):
             ctx.exit()
         if extra:
             ctx.fail(f"Unexpected argument: {extra[0]}")
-        ctx.params = {name: value for name, value in given.items() if value not in (None, ())}
+        ctx.params = {name: value for name, value in given.items() if value not in (None, (), [])}
         return []
 
     def invoke(self, ctx: Any) -> None:
@@ -117,5 +116,6 @@ def _declared(name: str, option: Option, default: Any) -> inspect.Parameter:
     if option.choices:
         details["autocompletion"] = lambda: list(option.choices)
     declared = typer.Option(None, *option.flags.split(), **details) if option.flags else typer.Argument(..., **details)
-    kind = list[Path] if option.metavar.endswith("...") else str if option.metavar else bool
+    several = option.metavar.endswith("...") or option.convert is names
+    kind = list[str] if several else str if option.metavar else bool
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=declared, annotation=kind)

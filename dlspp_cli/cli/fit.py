@@ -6,6 +6,7 @@ from typing import Annotated
 from dlspp_cli.cli.messages import tell, tell_notes
 from dlspp_cli.cli.options import OUTPUT, PHASE_OPTIONS, PHASES, Option
 from dlspp_cli.cli.output import emit, grid
+from dlspp_cli.errors import DlsppError
 from dlspp_cli.settings import AlignSettings, MonitorSettings, ReadSettings, SearchSettings
 
 EXAMPLES = [
@@ -29,14 +30,17 @@ def fit(
     """Give it normal batches only. It finds their phases, models each phase, and sets the limits and the alarm rule
     from batches that it held out.
     """
-    from dlspp_cli.monitor.store import model_text
+    from dlspp_cli.monitor.store import is_model, model_text
     from dlspp_cli.notes import Note
     from dlspp_cli.pipeline.fit import fit_model
     from dlspp_cli.pipeline.partition import load_aligned
+    from dlspp_cli.read.sources import EXTENSIONS
     from dlspp_cli.write.files import require_writable, write_files
     from dlspp_cli.write.monitor import fit_findings, fit_headline, limit_table
 
     require_writable([output], [*data, *([boundaries] if boundaries else [])])
+    if output.suffix.lower() in EXTENSIONS and output.exists() and not is_model(output):
+        raise DlsppError(f"Writing the model would replace the data in {output}.", "Give -o another name.")
     model = fit_model(load_aligned(data, reading, aligning), search, monitoring, boundaries, reading.missing)
     record = model.record
     tell_notes(Note(**note) for note in record["notes"])

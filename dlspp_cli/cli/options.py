@@ -50,11 +50,13 @@ def number(text: str) -> float:
         raise ValueError("a number, with a point before any decimals") from None
 
 
-def names(text: str) -> tuple[str, ...]:
-    """Comma-separated; double quotes keep a comma inside a name."""
+def names(texts: list[str]) -> tuple[str, ...]:
+    """Comma-separated, from each time that the option is given. Double quotes keep a comma inside a name."""
     import csv
 
-    return tuple(name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row if name)
+    return tuple(
+        name.strip() for row in csv.reader("\n".join(texts).splitlines(), skipinitialspace=True) for name in row if name
+    )
 
 
 def choice(flags: str, group: str, about: str, choices: Iterable[str]) -> Option:

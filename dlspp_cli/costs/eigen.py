@@ -1,4 +1,4 @@
-"""The few largest eigenvalues of many symmetric matrices, by subspace iteration."""
+"""The few largest eigenvalues of many symmetric matrices: by subspace iteration where it pays, else by LAPACK."""
 
 from functools import cache
 
@@ -7,23 +7,45 @@ import numpy as np
 from dlspp_cli.arrays import Floats
 
 #: Below this many columns LAPACK finds all eigenvalues in the time that iterating takes.
-SMALLEST_WORTH_ITERATING = 56
+_SMALLEST_WORTH_ITERATING = 56
 
 _ACCURACY = 1e-12  # of the trace
 _ROUNDS = 6
 
 
-def iterate_leading(scatters: Floats, count: int) -> Floats:
-    """The `count` largest eigenvalues of each matrix, largest first; NaN where they did not converge."""
-    found = np.full((len(scatters), count), np.nan)
+def leading_axes(scatters: Floats, count: int) -> tuple[Floats, Floats]:
+    """The `count` largest eigenvalues of each matrix, largest first, and their vectors to about six digits."""
+    values, vectors = iterate_leading(scatters, count)
+    if len(failed := np.flatnonzero(np.isnan(values[:, 0]))):
+        every, axes = np.linalg.eigh(scatters[failed])
+        values[failed], vectors[failed] = every[:, : -count - 1 : -1], axes[:, :, : -count - 1 : -1]
+    return values, vectors
+
+
+def leading_values(scatters: Floats, count: int, iterate: bool = True) -> tuple[Floats, int]:
+    """The same values without the vectors, and for how many matrices LAPACK had to find them."""
+    values = iterate_leading(scatters, count)[0] if iterate else np.full((len(scatters), count), np.nan)
+    if len(failed := np.flatnonzero(np.isnan(values[:, 0]))):
+        rest = scatters if len(failed) == len(scatters) else scatters[failed]
+        values[failed] = np.linalg.eigvalsh(rest)[:, : -count - 1 : -1]
+    return values, len(failed)
+
+
+def iterate_leading(scatters: Floats, count: int) -> tuple[Floats, Floats]:
+    """Values and vectors; the values are NaN where they did not converge, or where iterating does not pay."""
+    found, vectors = np.full((len(scatters), count), np.nan), np.empty((*scatters.shape[:2], count))
+    size = max(12, 2 * count + 2)
+    if scatters.shape[1] < max(_SMALLEST_WORTH_ITERATING, 4 * size):
+        return found, vectors
     traces = np.einsum("nii->n", scatters)
-    basis = _rough_basis(scatters, traces, max(12, 2 * count + 2))
+    basis = _rough_basis(scatters, traces, size)
     pending = np.arange(len(scatters))
     for rounds_left in reversed(range(_ROUNDS)):
         image = scatters @ basis
         values, rotation = np.linalg.eigh(basis.swapaxes(1, 2) @ image)
         leading, rotation = values[:, : -count - 1 : -1], rotation[:, :, : -count - 1 : -1]
-        residuals = image @ rotation - basis @ (rotation * leading[:, None])
+        vectors[pending] = ritz = basis @ rotation
+        residuals = image @ rotation - ritz * leading[:, None]
         # A Ritz value is off by at most its squared residual over its gap to what the basis leaves out.
         allowed = _ACCURACY * traces[pending, None]
         gaps = np.maximum(leading - values[:, :1], allowed) + np.finfo(np.float64).tiny
@@ -42,7 +64,7 @@ def iterate_leading(scatters: Floats, count: int) -> Floats:
         for _ in range(2):
             image = scatters @ image - shift[:, None] * image
         basis = np.linalg.qr(image).Q
-    return found
+    return found, vectors
 
 
 def _rough_basis(scatters: Floats, traces: Floats, size: int) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.costs.eigen import SMALLEST_WORTH_ITERATING, iterate_leading
+from dlspp_cli.costs.eigen import leading_values
 from dlspp_cli.parallel import spread
 from dlspp_cli.prepare.scatter import Scatters
 
@@ -38,26 +38,15 @@ class Spectra:
 
     def _leading(self, starts: Ints, ends: Ints) -> Floats:
         # Where the wanted eigenvalues lie among the noise the iteration keeps failing, and is given up.
-        iterate = self.scatters.columns >= SMALLEST_WORTH_ITERATING and self._failed <= 16 + 0.6 * self._tried
+        iterate = self._failed <= 16 + 0.6 * self._tried
         cells = len(starts) * self.scatters.columns**2
         pieces = 1 if cells < _THREADED_CELLS else 2 * -(-cells // (2 * _PIECE_CELLS))
         size = -(-len(starts) // pieces)
         parts = [slice(first, first + size) for first in range(0, len(starts), size)]
-        solved = spread(lambda part: self._solve(starts[part], ends[part], iterate), parts)
+        solved = spread(
+            lambda part: leading_values(self.scatters.between(starts[part], ends[part]), self.depth, iterate), parts
+        )
         if iterate:
             self._tried += len(starts)
             self._failed += sum(failed for _, failed in solved)
         return np.concatenate([values for values, _ in solved])
-
-    def _solve(self, starts: Ints, ends: Ints, iterate: bool) -> tuple[Floats, int]:
-        scatters = self.scatters.between(starts, ends)
-        if not iterate:
-            return self._by_lapack(scatters), 0
-        values = iterate_leading(scatters, self.depth)
-        failed = np.flatnonzero(np.isnan(values[:, 0]))
-        if len(failed):
-            values[failed] = self._by_lapack(scatters[failed])
-        return values, len(failed)
-
-    def _by_lapack(self, scatters: Floats) -> Floats:
-        return np.asarray(np.linalg.eigvalsh(scatters)[:, : -self.depth - 1 : -1], dtype=np.float64)

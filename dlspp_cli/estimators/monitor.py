@@ -1,5 +1,6 @@
 """`dlspp fit` and `dlspp monitor` as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from os import PathLike
@@ -20,11 +21,14 @@ from dlspp_cli.monitor.watch import Scored, Watch
 from dlspp_cli.notes import Note
 from dlspp_cli.parallel import single_blas_thread
 from dlspp_cli.pipeline.fit import fit_model
-from dlspp_cli.pipeline.monitor import watch_batches
+from dlspp_cli.pipeline.monitor import Update, watch_batches
 from dlspp_cli.pipeline.partition import load_aligned
 from dlspp_cli.settings import AlignSettings, Auto, MonitorSettings, ReadSettings, SearchSettings
 from dlspp_cli.write.files import write_files
 from dlspp_cli.write.monitor import alarm_table, sample_table
+
+#: Notes after which "no alarm" does not mean that all is well.
+_UNWATCHED = ("absent-variables", "no-data")
 
 
 class PhaseMonitor(Estimator):
@@ -79,6 +83,11 @@ class PhaseMonitor(Estimator):
         table = pd.DataFrame(alarm_table(watch for watch, _ in self._watch(X)))
         return table.astype({field.name: field.type for field in fields(Alarm)} | {"variables": str})  # even if empty
 
+    def notes(self, X: Any) -> pd.DataFrame:
+        """A row for each thing that was assumed, changed or found odd while scoring `X`."""
+        notes = [note for update in self._updates(X) for note in update.all_notes]
+        return pd.DataFrame(map(vars, notes), columns=[field.name for field in fields(Note)])
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that `dlspp monitor` reads."""
         check_is_fitted(self)
@@ -100,7 +109,13 @@ class PhaseMonitor(Estimator):
         return self
 
     def _watch(self, X: Any) -> Iterator[tuple[Watch, Scored]]:
+        for update in self._updates(X):
+            for note in update.all_notes:
+                if note.kind in _UNWATCHED:
+                    warnings.warn(note.message, stacklevel=4)
+            yield from zip(update.closed, update.scored, strict=True)
+
+    def _updates(self, X: Any) -> Iterator[Update]:
         check_is_fitted(self)
         with single_blas_thread():
-            for update in watch_batches(self._model, X, ReadSettings()):
-                yield from zip(update.closed, update.scored, strict=True)
+            yield from watch_batches(self._model, X, ReadSettings())

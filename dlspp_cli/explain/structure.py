@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dlspp_cli.arrays import Floats
+from dlspp_cli.costs.eigen import leading_axes
 from dlspp_cli.costs.q import QCost
-from dlspp_cli.pca import has_variance, principal_axes
+from dlspp_cli.pca import has_variance, with_fixed_signs
 from dlspp_cli.phases import even_windows
 
 _MAP_WINDOWS = 120
@@ -31,7 +32,7 @@ class Structure:
 def structure_of(cost: QCost, start: int, end: int) -> Structure:
     """The structure of the slices [start, end)."""
     scatter, size = cost.scatters.of(start, end), cost.scatters.variables
-    values, axes = _leading_axes(scatter, cost.components)
+    values, axes = _real_axes(scatter, cost.components)
     by_lag = axes.T.reshape(cost.components, -1, size)
     squares = np.square(by_lag).sum(axis=1)
     held, own = values @ squares, scatter.diagonal().reshape(-1, size).sum(axis=0)
@@ -49,17 +50,17 @@ def structure_of(cost: QCost, start: int, end: int) -> Structure:
 def similarity_map(cost: QCost) -> tuple[Floats, Floats]:
     """The middle samples of short windows, and the share of each one's leading variance in each other's subspace."""
     starts, ends = even_windows(cost.samples, _MAP_WINDOWS)
-    found = [_leading_axes(cost.scatters.of(*span), cost.components) for span in zip(starts, ends, strict=True)]
+    found = [_real_axes(cost.scatters.of(*span), cost.components) for span in zip(starts, ends, strict=True)]
     values, axes = map(np.array, zip(*found, strict=True))
     cosines = np.tensordot(axes, axes, (1, 1))
     kept = np.einsum("ia,iajb->ij", _share(values, values.sum(axis=1, keepdims=True)), np.square(cosines))
     return (starts + 1 + ends) / 2, (kept + kept.T) / 2
 
 
-def _leading_axes(scatter: Floats, components: int) -> tuple[Floats, Floats]:
-    values, axes = principal_axes(scatter)
-    real = has_variance(values)[:components]
-    return values[:components] * real, axes[:, :components] * real
+def _real_axes(scatter: Floats, components: int) -> tuple[Floats, Floats]:
+    [values], [axes] = leading_axes(scatter[None], components)
+    real = has_variance(values)
+    return values * real, with_fixed_signs(axes) * real
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

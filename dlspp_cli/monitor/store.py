@@ -29,14 +29,18 @@ def model_text(model: Model) -> str:
     return json.dumps({"format": FORMAT, "version": VERSION, "sha256": _checksum(content), "model": content}) + "\n"
 
 
+def is_model(path: Path) -> bool:
+    """Whether a file starts as a model does."""
+    with path.open("rb") as file:
+        return FORMAT.encode() in file.read(200)
+
+
 def read_model(path: Path) -> Model:
     """The model in a file, which must be whole and of a version that is known."""
-    with path.open("rb") as file:
-        if FORMAT.encode() not in (start := file.read(200)):
-            raise DlsppError(f"{path} is not a dlspp model.", "Name the file that dlspp fit wrote, before the data.")
-        text = start + file.read()
+    if not is_model(path):
+        raise DlsppError(f"{path} is not a dlspp model.", "Name the file that dlspp fit wrote, before the data.")
     try:
-        held = json.loads(text)
+        held = json.loads(path.read_bytes())
         if held["version"] > VERSION:
             raise DlsppError(
                 f"{path} has model format {held['version']}, from a newer dlspp; this one reads up to {VERSION}.",

@@ -16,6 +16,8 @@ from dlspp_cli.notes import Note, listing
 
 #: The pace of a batch's rows is judged at this row, and may differ from the normal batches' by this factor.
 _PACE_ROW, _PACE_FACTOR = 10, 1.6
+#: Ticks between two rows, beyond which the user is told.
+_PAUSE = 10
 
 
 class Scored(NamedTuple):
@@ -37,7 +39,7 @@ class Scored(NamedTuple):
 class Watch:
     """Scores a batch's rows in time order, any number at a time. `notes` has each kind of trouble once.
 
-    The user knows already that the variables in the columns `absent` are missing.
+    `blind` counts the rows that held no value. The user knows already that the columns `absent` are missing.
     """
 
     def __init__(self, model: Model, name: str, absent: Iterable[int] = ()) -> None:
@@ -46,7 +48,8 @@ class Watch:
         self._charts, self._alarms = Charts(model.baseline), Alarms(model, name)
         self._first_ticks: list[float] = []
         self._noted: set[object] = set(absent)
-        self.samples, self.highest = 0, 0.0
+        self.samples, self.blind, self.highest = 0, 0, 0.0
+        self._last_tick = 0.0
         self.over_limit = {"t2": 0, "q": 0, "either": 0}
         self.notes: list[Note] = []
 
@@ -59,6 +62,7 @@ class Watch:
         ticks = self._ticks(batch)
         rows = Placed(batch.values, self._place(batch, ticks))
         readings = self._charts.read(rows)
+        self._check_values(batch, readings)
         limits = self._model.limits[readings.phases]
         before = len(self.alarms)
         levels, alarm = self._alarms.follow(readings, self.samples)
@@ -66,14 +70,18 @@ class Watch:
         over_t2, over_q = readings.t2 > limits[:, 0], readings.q > limits[:, 1]
         for name, over in (("t2", over_t2), ("q", over_q), ("either", over_t2 | over_q)):
             self.over_limit[name] += int(np.count_nonzero(over))
-        self._check_values(batch)
         self._check_clock(ticks)
         first, self.samples = self.samples + 1, self.samples + len(ticks)
         combined = combined_index(readings.t2, readings.q, limits)
         return Scored(self.name, first, rows, readings, combined, levels, alarm, self.alarms[before:])
 
-    def _check_values(self, batch: Batch) -> None:
+    def _check_values(self, batch: Batch, readings: Readings) -> None:
         if (missing := np.isnan(batch.values)).any():
+            if (blind := missing.all(axis=1)).any():
+                readings.t2[blind] = readings.q[blind] = np.nan  # a score would pass for a normal row
+                self.blind += int(blind.sum())
+                self._note_once("no-data", blind.argmax(), "no variable has a value, so such rows are not watched")
+                missing[blind] = False
             firsts = missing.argmax(axis=0).tolist()
             new = [column for column in np.flatnonzero(missing.any(axis=0)).tolist() if column not in self._noted]
             self._noted.update(new)
@@ -85,6 +93,12 @@ class Watch:
             self._note_once("unknown-step", batch.steps.argmin(), f"the step is none of {known}; the last one goes on")
 
     def _check_clock(self, ticks: Floats) -> None:
+        pauses, self._last_tick = np.diff(ticks, prepend=self._last_tick), float(ticks[-1])
+        if pauses.max() > _PAUSE:
+            after = (pauses > _PAUSE).argmax()
+            self._note_once(
+                "pause", after, f"the clock jumps by {pauses[after]:,.0f} samples; rows are lost, or it was reset"
+            )
         if ticks[-1] > (longest := self._model.timeline.longest + 0.5):
             self._note_once("overrun", (ticks > longest).argmax(), "it has run longer than any normal batch")
         if (row := _PACE_ROW - self.samples) < 0:

@@ -74,8 +74,8 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     above_chance = tuple(components_above_chance(material.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
     columns = material.scatters(lags).columns
     usable = [tried for tried in components if tried < columns] or [min(components)]
-    material.spectra(lags, max(usable))
-    held_out, trials = HeldOut(material, aligned.batches.names, lags), []
+    most = material.spectra(lags, max(usable)).depth
+    held_out, trials = HeldOut(material, aligned.batches.names, lags, most), []
     for tried in usable:
         ranking = material.ranking(settings.cost, tried, lags)
         trials += _try(ranking, replace(settings, components=tried, lags=lags), methods, held_out)

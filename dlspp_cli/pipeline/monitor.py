@@ -36,6 +36,11 @@ class Update(NamedTuple):
     notes: Sequence[Note] = ()
     troubles: Sequence[Note] = ()
 
+    @property
+    def all_notes(self) -> list[Note]:
+        """Those about the input, and those of the closed batches."""
+        return [*self.notes, *(note for watch in self.closed for note in watch.notes)]
+
 
 def expected_by(model: Model) -> Expected:
     guide = model.timeline.guide
@@ -47,7 +52,8 @@ def watch_batches(model: Model, source: Any, reading: ReadSettings) -> Iterator[
     """Score whatever `read_batches` takes or gives. The batches may be unfinished."""
     expected = expected_by(model)
     batches = source if isinstance(source, Batches) else read_batches(source, reading, expected)
-    places, notes = expected.columns(batches.variables, batches.units)
+    unasked = [name for name, role in batches.roles.unused if role == "not asked for"]
+    places, notes = expected.columns(batches.variables, batches.units, unasked)
     expected.require_steps(batches.roles.step)
     roles, steps = batches.roles, step_numbers(batches.steps, expected.steps)
     on_clock = expected.shares_clock(roles.time, roles.timestamps or roles.time_of_day)

@@ -40,7 +40,9 @@ class Expected:
         """Whether `names` hold at least half of the variables."""
         return 2 * sum(map(bool, self._matched(names))) >= len(self.variables)
 
-    def columns(self, names: Sequence[str], units: Sequence[str] = ()) -> tuple[list[int | None], list[Note]]:
+    def columns(
+        self, names: Sequence[str], units: Sequence[str] = (), unused: Sequence[str] = ()
+    ) -> tuple[list[int | None], list[Note]]:
         """Each variable's place among `names`, or None. Only where one side has no names does the order count."""
         if len(names) == len(self.variables) and _nameless(names) != _nameless(self.variables):
             pairs = listing((f"{own} for {name}" for own, name in zip(names, self.variables, strict=True)), 3)
@@ -57,6 +59,8 @@ class Expected:
                 cause = f"{name} is in {units[place]}, but the model was fitted in {unit}."
                 raise DlsppError(cause, f"Convert it, or if the two are the same, write {unit}.")
         message = f"The data has no {listing(absent)}: estimated from the other variables, and not watched."
+        if spare := [name for place, name in enumerate((*names, *unused)) if place not in places]:
+            message += f" The model does not know {listing(spare)}; rename any that is the same."
         return places, [Note("absent-variables", "changed", message)] if absent else []
 
     def require_steps(self, column: str | None) -> None:

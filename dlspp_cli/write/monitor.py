@@ -49,9 +49,9 @@ class SampleLines:
         self._name: Callable[[str], str]
         if printable:
             self._name, self._marks = lambda name: printable(name).ljust(_NAME_WIDTH), ("", " ALARM")
-            titles = "".join(f"{title:>10}" for title in ("T²", "limit", "Q", "limit", "combined", "limit"))
+            titles = "".join(f"{title:>8}" for title in ("T²", "limit", "Q", "limit", "comb.", "limit"))
             self.header = f"{'batch':{_NAME_WIDTH}} sample phase{titles}\n"
-            number, layout = " %9.4g", "%%s%%7d%6d%s%s%s%s%s%s%%s\n"
+            number, layout = " %7.3g", "%%s%%7d%6d%s%s%s%s%s%s%%s\n"
         else:
             self._name, self._marks = lambda name: csv_lines([[name]])[:-1], ("0", "1")
             self.header = csv_lines([SAMPLE_COLUMNS])
@@ -101,6 +101,7 @@ def batch_record(watch: Watch) -> Record:
     return {
         "batch": watch.name,
         "samples": watch.samples,
+        "without_data": watch.blind,
         "alarm": first is not None,
         "first_alarm": first and first.raised,
         "top_variables": first.variables if first else [],
@@ -116,6 +117,7 @@ def batch_summary(watches: Sequence[Watch]) -> Columns:
     return {
         "batch": [watch.name for watch in watches],
         "samples": [watch.samples for watch in watches],
+        **({"without data": [watch.blind for watch in watches]} if any(watch.blind for watch in watches) else {}),
         "over T²": [f"{watch.over_limit['t2'] / watch.samples:.0%}" for watch in watches],
         "over Q": [f"{watch.over_limit['q'] / watch.samples:.0%}" for watch in watches],
         "alarm at": [first and first.raised for first in firsts],
@@ -126,7 +128,9 @@ def batch_summary(watches: Sequence[Watch]) -> Columns:
 
 
 def monitor_headline(watches: Sequence[Watch]) -> str:
-    return f"Alarms in {sum(bool(watch.alarms) for watch in watches):,} of {counted(len(watches), 'batch')}."
+    alarms = f"Alarms in {sum(bool(watch.alarms) for watch in watches):,} of {counted(len(watches), 'batch')}."
+    blind = sum(watch.blind for watch in watches)
+    return alarms + (f" {counted(blind, 'row')} had no data and went unwatched." if blind else "")
 
 
 class JsonDocument:
