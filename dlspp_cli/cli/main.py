@@ -110,7 +110,9 @@ def main() -> None:
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[library] = "1"
     gc.set_threshold(200_000)  # imports make many objects and no garbage
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Data in a pipe is UTF-8 like the files, whatever the locale.
+    encoding = None if sys.stdout.isatty() else "utf-8"
+    sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     try:
         code = execute(sys.argv[1:])
     except KeyboardInterrupt:

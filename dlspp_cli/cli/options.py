@@ -50,6 +50,12 @@ def number(text: str) -> float:
         raise ValueError("a number, with a point before any decimals") from None
 
 
+def path(text: str) -> Path:
+    if not text:  # as from a shell variable that is not set; it would mean the current folder
+        raise ValueError("a path")
+    return Path(text)
+
+
 def names(texts: list[str]) -> tuple[str, ...]:
     """Comma-separated, from each time that the option is given. Double quotes keep a comma inside a name."""
     import csv
@@ -102,7 +108,7 @@ OPTIONS = {
     "batch_length": Option("--batch-length", "N", ARRAYS, "Rows per batch of a stacked matrix.", whole),
     "align": choice("--align", ALIGNMENT, "How to share one time axis", ALIGNMENTS),
     "indicator": Option("--indicator", "COLUMN", ALIGNMENT, "The monotone variable for --align indicator."),
-    "output": Option("-o --output", "DIR", OUTPUT, "Write the result files and the report into this folder.", Path),
+    "output": Option("-o --output", "DIR", OUTPUT, "Write the result files and the report into this folder.", path),
     "format": choice("--format", OUTPUT, "What to print (a table on a terminal, else CSV)", ("table", "csv", "json")),
 }
 

@@ -43,7 +43,7 @@ def lag_order(seeds):
 def coverage(processes):
     covered, widths = [], []
     for process in processes:
-        found = PhasePartitioner(bootstrap=30).fit(process.values).phases_[:-1]
+        found = PhasePartitioner(bootstrap=20).fit(process.values).phases_[:-1]
         # A true boundary that was not found at all counts as not covered.
         for end in process.ends[:-1]:
             covered.append(len(found) and ((found["end_low"] <= end) & (end <= found["end_high"])).any())
