@@ -17,7 +17,7 @@ from dlspp_cli.monitor.scaling import Placed
 from dlspp_cli.monitor.store import read_model
 from tests.faults import generated
 from tests.monitor_twin import alarm_charts, textbook_scores
-from tests.support import ROOT, SAMPLES, refusal, result, run
+from tests.support import SAMPLES, refusal, result, run
 
 MODELS = Path(__file__).parent / "models"
 NORMAL, FAULTY = SAMPLES / "fermenter.npz", SAMPLES / "faulty.csv"
@@ -185,6 +185,6 @@ def test_impossible_fits_are_refused(tmp_path):
 
 @pytest.mark.parametrize("name", ["boundaries-1.csv", "boundaries-1.json"])
 def test_boundary_files_of_every_format_version_open(name):
-    fitted = PhaseMonitor(boundaries=ROOT / "tests" / "models" / name).fit(NORMAL)
+    fitted = PhaseMonitor(boundaries=MODELS / name).fit(NORMAL)
     assert fitted.boundaries_ == [80, 136, 160]
     assert name.endswith(".csv") or fitted.settings_["lags"] == 2

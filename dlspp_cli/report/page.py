@@ -40,7 +40,8 @@ def _plain(array: Any) -> Any:
     finite = np.isfinite(values)
     if finite.any() and (extent := np.ptp(values[finite])) > 1e-290:
         # The smallest value keeps three digits too, for logarithmic axes.
-        scale = min(extent, 100 * values[finite].min()) if values[finite].min() > 0 else extent
+        least = values[finite].min()
+        scale = np.clip(100 * least, 1e-9 * extent, extent) if least > 0 else extent
         values = values.round(int(np.clip(5 - np.floor(np.log10(scale)), 0, 300)))
     return values.tolist() if finite.all() else np.where(finite, values, np.array(None)).tolist()
 
