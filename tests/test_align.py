@@ -154,3 +154,66 @@ def test_boundaries_in_each_batchs_own_rows_are_near_the_truth(tmp_path):
 def test_what_cannot_be_aligned_is_refused(data, method, message):
     with pytest.raises(DlsppError, match=message):
         aligned(data, method)
+
+
+def timed_runs(start="2024-05-13 08:00", count=8):
+    """Runs of 60 minutes, a day apart."""
+    random, shape = np.random.default_rng(5), np.sin(np.arange(60)[:, None] / [9, 14])
+    return [
+        pd.DataFrame(shape + random.normal(0, 0.05, shape.shape), columns=["a", "b"]).assign(
+            time=pd.date_range(start, periods=60, freq="min") + pd.Timedelta(days=day)
+        )
+        for day in range(count)
+    ]
+
+
+def paused(frame, minutes, row=20):
+    return frame.assign(time=frame.time + pd.to_timedelta(minutes * (frame.index >= row), "min"))
+
+
+@pytest.mark.parametrize(("minutes", "until"), [(30, "08:50"), (180, "11:20")])
+def test_a_jump_of_the_clock_is_named_and_warps_nothing(minutes, until):
+    runs = timed_runs()
+    result = aligned([paused(runs[0], minutes), *runs[1:]])
+    assert result.method == "none"
+    np.testing.assert_array_equal(cube_of(result), cube_of(aligned(runs)))
+    assert f"1 (from 2024-05-13 08:19:00 to 2024-05-13 {until}:00)" in said(result)
+    assert batch_phases(result, (20, 60))["start_time"][1] == f"2024-05-13 {until}:00"
+
+
+def test_the_hour_that_is_skipped_in_spring_is_not_guessed_silently():
+    runs = timed_runs("2024-03-31 01:40")
+    text = said(aligned([paused(runs[0], 60), *runs[1:]]))
+    assert "1 (after 2024-03-31 01:59:00): rows may be lost, or the clocks may have gone forward" in text
+
+
+def test_lost_rows_stay_a_gap():
+    runs = timed_runs()
+    result = aligned([runs[0].drop(range(10, 37)), *runs[1:]])
+    assert (result.method, result.cube.batches) == ("none", 8)
+    assert "1 (from 2024-05-13 08:09:00 to 2024-05-13 08:37:00): taken for gaps" in said(result)
+
+
+def test_an_odd_batch_is_left_out_with_its_cause_and_the_rest_left_alone():
+    first, second, *others = timed_runs()
+    wild = first.assign(time=first.time.mask(first.index == 30, pd.Timestamp("1970-01-01")))
+    for odd, cause in [
+        (pd.concat([first, second]), "two runs under one name: 1 (from 2024-05-13 08:59:00 to 2024-05-14 08:00:00)"),
+        (wild, "far from the rest of the batch: 1 (from 1970-01-01 00:00:00 to"),
+        (paused(first[:45], 300), "longer than the rest of the batch: 1 (from 2024-05-13 08:19:00"),
+        (first[:45], "not lasting the 60 samples of all others: batch 1."),
+    ]:
+        result = aligned([odd, *others])
+        assert cause in said(result)
+        np.testing.assert_array_equal(cube_of(result), cube_of(aligned(others)))
+    assert aligned([first[:45], *others], "dtw").cube.batches == 7
+    np.testing.assert_allclose(cube_of(aligned([first[:57], *others]))[1:], cube_of(aligned(others)))
+
+
+def test_names_that_all_recur_are_refused_but_a_hold_in_every_batch_is_not():
+    runs = timed_runs()
+    with pytest.raises(DlsppError, match=r"two runs under one name: 1 \(from 2024-05-13 08:59:00"):
+        aligned([pd.concat(pair) for pair in zip(runs[:4], runs[4:], strict=True)])
+    held = aligned([paused(run, 300, row=30) for run in runs])
+    assert held.cube.samples == 60
+    assert "pause for most of their time" in said(held)

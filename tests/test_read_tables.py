@@ -292,3 +292,21 @@ def test_reading_imports_no_more_than_it_needs(name, unwanted):
     )
     modules = subprocess.run([sys.executable, "-c", script, SAMPLES / name], capture_output=True, text=True, check=True)
     assert not {unwanted, "scipy"} & set(modules.stdout.split())
+
+
+@pytest.mark.parametrize("header", ["time,flow,pH\n,{},-\n", "time,flow [{}],pH\n"])
+def test_files_must_agree_on_a_unit(tmp_path, header):
+    rows = plant(["A"]).drop(columns="batch").to_csv(index=False, header=False)
+    for name, unit in (("a", "degC"), ("b", "degC"), ("c", "degF")):
+        (tmp_path / f"{name}.csv").write_text(header.format(unit) + rows)
+    message = refusal("inspect", tmp_path)
+    assert f"flow is in degC in {tmp_path / 'a.csv'}, but in degF in {tmp_path / 'c.csv'}" in message
+
+
+def test_a_tag_must_keep_its_unit(read):
+    tall = plant().melt(["batch", "time"], var_name="tag").assign(unit=lambda f: f.tag.map({"flow": "degC"}))
+    tall.loc[30, "unit"] = "°C"
+    assert read(tall).units == ("degC", "")
+    tall.loc[50, "unit"] = "degF"
+    with pytest.raises(DlsppError, match="flow is in degC and in degF"):
+        read(tall)

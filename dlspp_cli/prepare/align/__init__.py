@@ -1,11 +1,14 @@
 """Putting batches on one time axis, with no gaps."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import counted
 from dlspp_cli.prepare.align.aligned import Aligned
+from dlspp_cli.prepare.align.jumps import without_jumps
 from dlspp_cli.settings import ALIGNMENTS, AlignSettings
 
 
@@ -21,10 +24,11 @@ def align(batches: Batches, settings: AlignSettings) -> Aligned:
             "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
             "--batch-length. `dlspp segment` cuts a single series.",
         )
+    batches, clocks = without_jumps(batches)
     ready = batches.complete and batches.one_clock and not batches.steps
     if ready and settings.align in ("auto", "none") and not settings.indicator:
         rows = np.arange(batches.lengths[0], dtype=np.float64)
         return Aligned(batches, batches.as_cube(), "none", lambda _: rows, notes=batches.notes)
     from dlspp_cli.prepare.align.uneven import align_uneven
 
-    return align_uneven(batches, settings)
+    return replace(align_uneven(batches, settings), clocks=clocks)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.batches import Batch, Roles, clock_text
+from dlspp_cli.batches import Roles, clock_text
 from dlspp_cli.prepare.align.aligned import Aligned
 
 COLUMNS = ("batch", "phase", "start", "end", "length", "start_time", "end_time", "duration")
@@ -22,9 +22,9 @@ def batch_phases(aligned: Aligned, ends: Sequence[int]) -> dict[str, list[Any]]:
     rows = []
     for index, (name, length) in enumerate(zip(batches.names, batches.lengths, strict=True)):
         stops = _row_ends(aligned.positions(index), ends, length).tolist()
-        batch = batches.load(index) if batches.roles.time else None
+        time = aligned.clocks.get(name, batches.load(index).time) if batches.roles.time else None
         for phase, (start, stop) in enumerate(zip([0, *stops], stops, strict=False), 1):
-            rows.append((name, phase, start + 1, stop, stop - start, *_times(batch, batches.roles, start, stop)))
+            rows.append((name, phase, start + 1, stop, stop - start, *_times(time, batches.roles, start, stop)))
     return {name: list(column) for name, column in zip(COLUMNS, zip(*rows, strict=True), strict=True)}
 
 
@@ -35,10 +35,9 @@ def _row_ends(positions: Floats, ends: Sequence[int], length: int) -> Ints:
     return np.append(np.clip(np.floor(between).astype(np.intp) + 1, 0, length), length)
 
 
-def _times(batch: Batch | None, roles: Roles, start: int, stop: int) -> tuple[object, object, float]:
-    if batch is None or batch.time is None or start == stop:
+def _times(time: Floats | None, roles: Roles, start: int, stop: int) -> tuple[object, object, float]:
+    if time is None or start == stop:
         return None, None, stop - start
-    time = batch.time
     # Subtracting two clock readings leaves round-off in the last digits, the more so for timestamps.
     duration = float(time[min(stop, len(time) - 1)] - time[start])
     duration = round(duration, 6) if roles.timestamps else float(f"{duration:.12g}")

@@ -118,3 +118,9 @@ def shared_length(lengths: list[int]) -> int | None:
     length, count = Counter(lengths).most_common(1)[0]
     lost = min(LOST_AT_ENDS, length // 30)
     return length if 2 * count > len(lengths) and max(lengths) == length and min(lengths) >= length - lost else None
+
+
+def prevailing_length(lengths: list[int]) -> int | None:
+    """The length of all batches but one, or but a tenth of them. It takes a few to show that it is no chance."""
+    length, count = Counter(lengths).most_common(1)[0]
+    return length if count >= max(min(len(lengths) - 1, 0.9 * len(lengths)), 4) else None

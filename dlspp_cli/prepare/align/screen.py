@@ -10,11 +10,15 @@ from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
 from dlspp_cli.prepare.align.recipe import Runs, common_recipe, step_runs
-from dlspp_cli.prepare.align.sampling import Track
+from dlspp_cli.prepare.align.sampling import Track, prevailing_length
 from dlspp_cli.prepare.standardize import require_squarable
 
 MOSTLY_MISSING = 0.5
 CUT_SHORT = 0.5
+#: Among batches of one length, another may differ by this share and still be stretched to it.
+NEARLY_EQUAL = 0.05
+_EXCLUDE = "--exclude-batches leaves a batch out without this note."
+_WARP_ALL = "--align dtw or --align linear keeps every batch, and aligns them all."
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,8 @@ def outline(track: Track, variables: Sequence[str]) -> Outline:
     return Outline(track.length, missing, in_holes, track.is_even, start, step_runs(track))
 
 
-def screen(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batches, list[Outline]]:
-    """The batches and variables that are fit for use, with notes on the others."""
+def screen(batches: Batches, outlines: Sequence[Outline], auto: bool) -> tuple[Batches, list[Outline]]:
+    """The batches and variables that are fit for use, with notes on the others. `auto` if no way to align is given."""
     lengths, missing = np.array([one.length for one in outlines]), np.array([one.missing for one in outlines])
     in_holes = np.array([one.in_holes for one in outlines])
     # One wrong date makes a batch seem endless, so its holes do not count towards the usual duration.
@@ -52,17 +56,26 @@ def screen(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batches, list
     recorded = whole & (missing.min(axis=1) <= MOSTLY_MISSING)
     usable, variable_notes = usable_variables(batches, missing[recorded if recorded.any() else whole].mean(axis=0))
     empty = whole & (1 - (1 - missing[:, usable].mean(axis=1)) * (1 - in_holes) > MOSTLY_MISSING)
+    sparse = empty & (in_holes > missing[:, usable].mean(axis=1))
+    fit = whole & ~empty
+    # Warping all batches for the sake of one would blur the phases of those that were aligned already.
+    length = prevailing_length(lengths[fit].tolist()) if auto and len(recipe) < 2 and fit.any() else None
+    odd = fit & (np.abs(lengths - length) > max(NEARLY_EQUAL * length, 1)) if length else np.zeros_like(fit)
+    in_turn = f"--ignore '{batches.roles.time}' takes the rows in turn."
     last_step = batches.steps[recipe[-1]] if recipe else ""
     notes = [
         *_left_out(batches, brief, "cut-short", "cut short (under half the median duration)"),
         *_left_out(batches, unfinished, "cut-short", f"cut short (never reaching step {last_step})"),
-        *_left_out(batches, empty, "missing-batch", "more than half missing"),
+        *_left_out(batches, empty & ~sparse, "missing-batch", "more than half missing"),
+        *_left_out(batches, sparse, "missing-batch", "lacking rows or values for more than half the time", in_turn),
+        *_left_out(batches, odd, "odd-length", f"not lasting the {length} samples of all others", _WARP_ALL),
         *variable_notes,
     ]
-    kept = np.flatnonzero(whole & ~empty).tolist()
+    kept = np.flatnonzero(fit & ~odd).tolist()
     if len(kept) < 2:
         raise DlsppError(
-            f"Fewer than two batches are left. {' '.join(note.message for note in notes)}", "Give more whole batches."
+            f"Fewer than two batches are left. {' '.join(note.message for note in notes)}",
+            f"Give more whole batches; {in_turn}" if sparse.any() else "Give more whole batches.",
         )
     return batches.select(kept).select_variables(usable).noting(*notes), [outlines[index] for index in kept]
 
@@ -83,7 +96,7 @@ def usable_variables(batches: Batches, missing: Floats) -> tuple[list[int], list
     return np.flatnonzero(missing <= MOSTLY_MISSING).tolist(), [note] if empty else []
 
 
-def _left_out(batches: Batches, which: Mask, kind: str, reason: str) -> list[Note]:
+def _left_out(batches: Batches, which: Mask, kind: str, reason: str, remedy: str = _EXCLUDE) -> list[Note]:
     names = [batches.names[index] for index in np.flatnonzero(which)]
     message = f"Left out as {reason}: {'batch' if len(names) == 1 else 'batches'} {listing(names, 50)}."
-    return [Note(kind, "changed", message, "--exclude-batches leaves a batch out without this note.")] if names else []
+    return [Note(kind, "changed", message, remedy)] if names else []

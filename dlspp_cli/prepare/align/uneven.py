@@ -10,6 +10,7 @@ from dlspp_cli.limits import require_memory
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.prepare.align.indicator import IndicatorWarp
+from dlspp_cli.prepare.align.jumps import longest_pause
 from dlspp_cli.prepare.align.recipe import StepWarp, common_recipe, step_runs
 from dlspp_cli.prepare.align.sampling import track, usual_interval
 from dlspp_cli.prepare.align.screen import Outline, outline, screen
@@ -24,7 +25,8 @@ from dlspp_cli.store import Store, Stored, stored_cube
 def align_uneven(recorded: Batches, settings: AlignSettings) -> Aligned:
     as_they_are = settings.align == "none" and len(set(recorded.lengths)) == 1
     interval = None if as_they_are else usual_interval(recorded)
-    batches, outlines = screen(recorded, [outline(track(batch, interval), recorded.variables) for batch in recorded])
+    outlines = [outline(track(batch, interval), recorded.variables) for batch in recorded]
+    batches, outlines = screen(recorded, outlines, settings.align == "auto" and not settings.indicator)
     longest = max(one.length for one in outlines)
     require_memory(64.0 * longest * len(batches.variables), f"A batch of {longest:,} samples", "Check its times.")
     warp = make_warp(batches, outlines, interval, settings)
@@ -95,9 +97,10 @@ def _notes(
         every = batches.roles.interval_text(interval)
         message = f"Resampled {counted(uneven, 'unevenly sampled batch')} to one sample every {every}."
         yield Note("resampled", "changed", message, f"--ignore '{batches.roles.time}' takes the rows as they come.")
-    if holed := [name for name, one in zip(batches.names, outlines, strict=True) if one.in_holes > 0.1]:
-        message = f"No rows were logged for more than a tenth of the time in {listing(holed)}."
-        yield Note("holes", "found", message, "Holes are filled like gaps; --exclude-batches leaves such batches out.")
+    holed = (batches.load(index) for index, one in enumerate(outlines) if one.in_holes > 0.1)
+    if places := [pause.text(b.name, batches.roles) if (pause := longest_pause(b)) else b.name for b in holed]:
+        message = f"No rows were logged for more than a tenth of the time in {listing(places, 3)}: taken for gaps."
+        yield Note("holes", "changed", message, "--exclude-batches leaves such batches out.")
     if warp.method != "none":
         message = f"Aligned the batches to {counted(samples, 'sample')} {warp.how} (--align {warp.method})."
         yield Note("aligned", "changed", message, "--align names another way.")

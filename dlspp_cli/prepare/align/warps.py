@@ -11,7 +11,7 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import counted, listing
 from dlspp_cli.prepare.align.indicator import SETBACK, IndicatorWarp, direction, setback
 from dlspp_cli.prepare.align.recipe import StepWarp, common_recipe
-from dlspp_cli.prepare.align.sampling import Track, shared_length, track
+from dlspp_cli.prepare.align.sampling import Track, prevailing_length, shared_length, track
 from dlspp_cli.prepare.align.screen import Outline
 from dlspp_cli.prepare.align.warping import TimeWarp
 from dlspp_cli.prepare.interpolate import at_positions
@@ -45,6 +45,8 @@ def make_warp(batches: Batches, outlines: Sequence[Outline], interval: float | N
     if method == "step" or (method == "auto" and by_steps):
         return _by_steps(batches, recipe, outlines)
     linear = Warp("linear", "by stretching each evenly", lambda one: np.linspace(0, one.ticks[-1], samples))
+    if method == "auto" and prevailing_length(lengths):
+        return linear._replace(how="by stretching the few of another length")
     if method == "linear" or (method != "indicator" and samples < _FEWEST_TO_WARP):
         return linear
     examples = [track(batches.load(index), interval).unbroken() for index in _examples(batches, lengths)]

@@ -82,13 +82,14 @@ def refuse_repeated_hour(time: Floats, batch: str, roles: Roles) -> None:
             )
 
 
-def skips_an_hour(time: Floats) -> bool:
-    """Whether sorted local times jump as they do when the clocks go forward."""
+def skipped_hour(time: Floats) -> float | None:
+    """The time after which sorted local times jump as they do when the clocks go forward, if they do."""
     steps = np.diff(time)
     if len(steps) < 3 or steps.max() <= _HOUR:
-        return False
+        return None
     usual = np.median(steps)
-    return any(map(_is_change_night, time[1:][np.abs(steps - usual - _HOUR) < usual / 2] // _HOUR - 1))
+    jumps = np.flatnonzero(np.abs(steps - usual - _HOUR) < usual / 2)
+    return next((float(time[row]) for row in jumps if _is_change_night(time[row + 1] // _HOUR - 1)), None)
 
 
 def _is_change_night(hour: float) -> bool:

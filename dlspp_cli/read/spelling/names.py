@@ -83,6 +83,12 @@ def match(wanted: str, names: Sequence[str]) -> str | None:
     return None
 
 
+def same_unit(one: str, other: str) -> bool:
+    """Whether two units may be one: they are written alike, as °C and degC are, or one is not stated."""
+    one, other = (re.sub(r"(?i)^deg(rees?)?\.? ?(?=[cfk]$)", "°", unit) for unit in (one, other))
+    return not one or not other or match(one, [other]) is not None
+
+
 def require(wanted: str, names: Sequence[str], what: str, option: str, exact: bool = False) -> str:
     """`match`, or an error that lists the near names."""
     if not exact and (found := match(wanted, names)) is not None:

@@ -1,6 +1,6 @@
 """Gathered rows → batches in time order."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from dlspp_cli.read.tables.tidy import Tidier
 from dlspp_cli.store import Stored
 
 
-def assemble(gathered: Gathered, units: Mapping[str, str], source: str, causal: bool) -> tuple[Batches, list[str]]:
+def assemble(gathered: Gathered, source: str, causal: bool) -> tuple[Batches, list[str]]:
     """The batches, and the columns that turned out to hold no numbers."""
     plan, store = gathered.plan, gathered.store
     order = plan.orders[0] if len(plan.orders) == 1 else gathered.dates.order()
@@ -45,7 +45,7 @@ def assemble(gathered: Gathered, units: Mapping[str, str], source: str, causal: 
     batches = Batches(
         names,
         variables,
-        units=tuple((gathered.units if plan.tag else units).get(name, "") for name in variables),
+        units=tuple(gathered.units.stated.get(name) or plan.units.get(name, "") for name in variables),
         lengths=tuple(sum(piece.rows for piece in pieces) for pieces in kept.values()),
         load=lambda index: stored(names[index], kept[names[index]]),
         roles=roles,

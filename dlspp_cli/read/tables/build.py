@@ -15,6 +15,7 @@ from dlspp_cli.read.tables.gather import Block, Gathered, by_name
 from dlspp_cli.read.tables.plan import Plan, plan_columns
 from dlspp_cli.read.tables.sample import Sample
 from dlspp_cli.read.tables.table import Table
+from dlspp_cli.read.tables.units import require_same_brackets
 from dlspp_cli.settings import ReadSettings
 
 
@@ -23,6 +24,7 @@ def read_tables(
 ) -> Found:
     """The batches in `tables`. `skipped` names the files and sheets beside them that hold none."""
     tables, others = _alike(tables)
+    require_same_brackets(tables)
     names = _all_names(tables)
     largest = max(tables, key=lambda table: table.size)  # a batch that was cut short would show too little
     blocks = _blocks(largest, names)
@@ -46,8 +48,7 @@ def read_tables(
     if left_out := [*skipped, *others]:
         message = f"Left out what does not hold the same table as the rest: {listing(left_out)}."
         notes.append(Note("other-tables", "changed", message, "Name a file directly, or a sheet with --sheet."))
-    units = {name: unit for table in tables for name, unit in zip(table.names, table.units, strict=True) if unit}
-    batches, empty = assemble(gathered, plan.units | units, largest.source, causal)
+    batches, empty = assemble(gathered, largest.source, causal)
     layout = "tall table" if plan.tag else "long table" if len(batches) > len(tables) else "table"
     layout = layout if len(tables) == 1 else counted(len(tables), layout)
     batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))

@@ -10,12 +10,13 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.missing import blank_out, numeric_codes
 from dlspp_cli.read.spelling.clock import DateEvidence
 from dlspp_cli.read.spelling.labels import Labels, step_key
-from dlspp_cli.read.spelling.names import fold, match, rank, tidy
+from dlspp_cli.read.spelling.names import fold, match, rank
 from dlspp_cli.read.spelling.numbers import is_number, parse_number
 from dlspp_cli.read.steps import carry_forward
 from dlspp_cli.read.tables.cells import count_texts, map_distinct, text_at, to_numbers, to_seconds
 from dlspp_cli.read.tables.plan import Plan
 from dlspp_cli.read.tables.table import Cells, Table
+from dlspp_cli.read.tables.units import Units
 from dlspp_cli.settings import ReadSettings
 from dlspp_cli.store import Store, Stored
 
@@ -37,15 +38,18 @@ class Gathered:
         self.pieces: defaultdict[int, list[Stored]] = defaultdict(list)
         self.levels = defaultdict[str, Labels](lambda: Labels(step_key))
         self.tokens: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self.units: dict[str, str] = {}
+        self.units = Units()
         self.dates = DateEvidence(plan.date or plan.time or "")
         self.rows = self.unassigned = 0
         self._codes = numeric_codes(settings)
         self._homes: dict[int, str] = {}
+        self._met: set[str] = set()
         self._last_batch = np.nan
 
     def add(self, table: Table, blocks: Iterable[Block], label: str) -> None:
         """Take in a table. `label` names its batch if it has no column for that."""
+        for name, place in by_name([*self.plan.numbers, *filter(None, [self.plan.time])], table).items():
+            self.units.add(name, table.units[place], table.source)
         for block in blocks:
             if rows := len(next(iter(block.values()))):
                 batch = self._batch_codes(block, rows, table, label)
@@ -100,10 +104,14 @@ class Gathered:
     def _readings(self, block: Block, tags: Floats, values: Floats, table: Table) -> Floats:
         """A tall table's values. Those of a tag that is the step may be words."""
         cells, gaps = block[self.plan.numbers[0]], np.isnan(values)
+        spellings = Labels()
+        units = map_distinct(block[self.plan.unit], spellings.code) if self.plan.unit else None
         for code, tag in enumerate(self.tags.texts):
             own = tags == code
-            if tag not in self.units:  # it is met for the first time
-                self.units[tag] = tidy(text_at(block[self.plan.unit], int(own.argmax()))) if self.plan.unit else ""
+            for unit in () if units is None else np.unique(units[own & ~gaps & ~np.isnan(units)]):
+                self.units.add(tag, spellings.texts[int(unit)].strip("-"), table.source)
+            if tag not in self._met:
+                self._met.add(tag)
                 step = match(self.settings.step, [tag]) if self.settings.step else rank(tag, "step") == 0
                 if step and gaps[own].mean() > 0.5:
                     self.levels[tag] = Labels(step_key)

@@ -8,7 +8,7 @@ from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.batches import Roles, clock_text
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
-from dlspp_cli.read.spelling.clock import complete_clock, past_midnight, refuse_repeated_hour, skips_an_hour
+from dlspp_cli.read.spelling.clock import complete_clock, past_midnight, refuse_repeated_hour, skipped_hour
 
 #: More rows than both of these that repeat a time, in one batch, are not a hiccup of the logger.
 FEW_REPEATS, FEW_REPEATS_SHARE = 3, 0.05
@@ -26,7 +26,7 @@ _FINDINGS = {
     "own-clocks": ("changed", "The tags have their own times: each is read at those of the busiest one.", ""),
     "skipped-hour": (
         "assumed",
-        "Took the hour that is missing in {batches} for a hole, though the clocks may have gone forward.",
+        "An hour is missing in {batches}: rows may be lost, or the clocks may have gone forward.",
         "If they did, export the times in UTC, or leave out the time column with --ignore.",
     ),
 }
@@ -56,8 +56,8 @@ class Tidier:
         if local:
             refuse_repeated_hour(time[rows[:, 0] == rows[0, 0]] if self._tags else time, name, self._roles)
         time, rows = self._spread(time, rows, name) if self._tags else self._sorted(time, rows, name)
-        if local and skips_an_hour(time):
-            self._found["skipped-hour"][name] += 1
+        if local and (jump := skipped_hour(time)) is not None:
+            self._found["skipped-hour"][f"{name} (after {clock_text(self._roles, jump)})"] += 1
         return time, rows
 
     def notes(self) -> list[Note]:
