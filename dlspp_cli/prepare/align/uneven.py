@@ -100,7 +100,7 @@ def _notes(
     holed = (batches.load(index) for index, one in enumerate(outlines) if one.in_holes > 0.1)
     if places := [pause.text(b.name, batches.roles) if (pause := longest_pause(b)) else b.name for b in holed]:
         message = f"No rows were logged for more than a tenth of the time in {listing(places, 3)}: taken for gaps."
-        yield Note("holes", "changed", message, "--exclude-batches leaves such batches out.")
+        yield Note("holes", "changed", message, "To leave such batches out, name them in --exclude-batches.")
     if warp.method != "none":
         message = f"Aligned the batches to {counted(samples, 'sample')} {warp.how} (--align {warp.method})."
         yield Note("aligned", "changed", message, "--align names another way.")

@@ -8,7 +8,7 @@ from itertools import chain
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.read.finish import Found, no_variables
-from dlspp_cli.read.spelling.names import fold, match
+from dlspp_cli.read.spelling.names import match, words
 from dlspp_cli.read.tables.assemble import assemble
 from dlspp_cli.read.tables.cells import empty_cells, is_numeric
 from dlspp_cli.read.tables.gather import Block, Gathered, by_name
@@ -59,7 +59,7 @@ def read_tables(
 def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:
     """The tables that share most columns with the main ones, and the names of the rest, such as a summary sheet."""
     sizes: Counter[frozenset[str]] = Counter()
-    columns = [frozenset(map(fold, table.names)) for table in tables]
+    columns = [frozenset(map(words, table.names)) for table in tables]
     for table, names in zip(tables, columns, strict=True):
         sizes[names] += table.size
     main = sizes.most_common(1)[0][0]

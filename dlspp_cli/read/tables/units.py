@@ -28,11 +28,15 @@ class Units:
 
 def require_same_brackets(tables: Sequence[Table]) -> None:
     """'Temp [°C]' in one table and 'Temp [°F]' in another would pass for two variables with gaps."""
+    headers: dict[tuple[str, ...], str] = {}
+    for table in tables:
+        headers.setdefault(table.names, table.source)
+    if len(headers) == 1:
+        return
     units, together = Units(), set[str]()
-    headers = {table.names: table.source for table in reversed(tables)}
-    for bare in ([*map(words, names)] for names in headers if len(headers) > 1):
+    for bare in ([*map(words, names)] for names in headers):
         together |= {name for name in bare if bare.count(name) > 1}  # as are 'Flow (A)' and 'Flow (B)'
-    for names, source in reversed(headers.items()):
-        for name in names if len(headers) > 1 else ():
+    for names, source in headers.items():
+        for name in names:
             if words(name) not in together and (parts := re.fullmatch(r"(.*?\S)\s*[(\[](.*)[)\]]", name)):
                 units.add(parts[1], parts[2], source)
