@@ -15,13 +15,13 @@ from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.prepare.align.sampling import track, usual_interval
 from dlspp_cli.prepare.align.screen import usable_variables
 from dlspp_cli.prepare.standardize import Cells, is_frozen, measure_cells
+from dlspp_cli.read.codes import split_off_codes
 from dlspp_cli.read.steps import few_runs, levels_in_turn
 from dlspp_cli.settings import AlignSettings
 
 #: A batch stands out when it is this many robust standard deviations from the median batch.
 OUTLYING = 3.5
 _FEWEST_TO_COMPARE = 6
-_CODES = (999, 999.9, 999.99, 999.25, 9999, 9999.9, 99999, 999999, 32767, 32768, 65535)
 #: These record what was asked for, or what follows from a problem that has a note of its own.
 _NO_PROBLEMS = ("aligned", "excluded", "filled")
 
@@ -44,8 +44,9 @@ class Inspection:
 
 def inspect_batches(batches: Batches, settings: AlignSettings) -> Inspection:
     """Look the batches over. What would stop the other commands is one more problem here."""
+    batches, codes = split_off_codes(batches)
     ranges = _Ranges(batches)
-    found = [*_frozen(batches, ranges), *_codes(batches, ranges), *_counters(batches)]
+    found = [*_frozen(batches, ranges), *codes, *_counters(batches)]
     aligned, notes = None, batches.notes
     try:
         if len(batches) == 1:
@@ -108,20 +109,6 @@ def _identical(aligned: Aligned, cells: Cells, constant: list[str]) -> Iterator[
     if names := [name for name in names if name not in constant and name != aligned.indicator]:
         message = f"Frozen across the batches, as they follow the same course in each: {listing(names, 50)}."
         yield Note("frozen", "found", message, _ignoring(names))
-
-
-def _codes(batches: Batches, ranges: _Ranges) -> Iterator[Note]:
-    """Extremes that are well-known codes for a missing value, and far from all other values."""
-    for edge in (ranges.least, ranges.most):
-        for column in np.flatnonzero(np.isin(np.abs(edge).round(2), _CODES) | (np.abs(edge) > 1e29)):
-            code = edge[column]
-            rest = np.concatenate([batch.values[:, column] for batch in batches.select(range(min(len(batches), 200)))])
-            rest = rest[np.isfinite(rest) & (rest != code)]
-            if len(rest) and np.abs(rest - code).min() > np.ptp(rest):
-                message = f"{batches.variables[column]} holds {code:g}, far from its other values."
-                yield Note(
-                    "code", "found", message, f"If it stands for a missing value, add --missing={float(code)!r}."
-                )
 
 
 def _counters(batches: Batches) -> Iterator[Note]:

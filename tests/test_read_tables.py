@@ -1,5 +1,6 @@
 """What each column is taken for, and what is refused as ambiguous or damaged."""
 
+import re
 import subprocess
 import sys
 from datetime import datetime, timedelta
@@ -12,7 +13,7 @@ from dlspp_cli.batches import clock_text
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.read import read_batches, read_series
 from dlspp_cli.settings import ReadSettings
-from tests.support import SAMPLES, refusal
+from tests.support import SAMPLES, refusal, result, run
 
 
 @pytest.fixture
@@ -310,3 +311,32 @@ def test_a_tag_must_keep_its_unit(read):
     tall.loc[50, "unit"] = "degF"
     with pytest.raises(DlsppError, match="flow is in degC and in degF"):
         read(tall)
+
+
+@pytest.mark.parametrize("code", [-9999, -999, 99999, 1e30, float(np.finfo(np.float32).min)])
+def test_a_code_for_a_missing_value_enters_no_model(tmp_path, code):
+    frame = plant()
+    frame.loc[22, "flow"] = code
+    frame.to_csv(tmp_path / "long.csv", index=False)
+    frame.melt(["batch", "time"], var_name="tag").to_csv(tmp_path / "tall.csv", index=False)
+    frame[20:40].to_csv(tmp_path / "one.csv", index=False)
+    values = frame[["flow", "pH"]].to_numpy().reshape(4, 20, 2).transpose(0, 2, 1)
+    np.savez(tmp_path / "cube.npz", X=values, variables=["flow", "pH"], batches=list("ABCD"))
+    for name in ("long.csv", "tall.csv", "cube.npz", "one.csv"):
+        command = "segment" if name == "one.csv" else "partition", tmp_path / name
+        message = refusal(*command)
+        assert f"flow holds {code:g} in 1 row, first in row 3 of B" in message
+        assert "1 missing value" in run(*command, re.findall(r"--missing=[^;]*", message)[0]).err
+        assert run(*command, "--missing=none").code == 0
+
+
+def test_readings_that_only_look_like_codes_are_kept(read):
+    frame = plant().assign(speed=np.linspace(0, 999, 80), air=np.tile([999.9, 1000.1], 40))
+    assert "holds" not in said(read(frame.assign(atoms=frame.time * 1e22)))
+
+
+def test_a_wild_value_in_a_new_batch_is_scored(tmp_path):
+    plant(list("ABCDEFGH")).to_csv(tmp_path / "a.csv", index=False)
+    result("fit", tmp_path / "a.csv", "-o", tmp_path / "a.model")
+    plant(["Z"]).assign(flow=lambda f: f.flow.mask(f.time > 9, 9999)).to_csv(tmp_path / "b.csv", index=False)
+    assert "Alarms in 1 of 1" in run("monitor", tmp_path / "a.model", tmp_path / "b.csv").err

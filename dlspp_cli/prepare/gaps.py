@@ -19,6 +19,7 @@ from dlspp_cli.prepare.donors import Donors, runs_of
 from dlspp_cli.prepare.interpolate import bridged
 from dlspp_cli.prepare.standardize import is_frozen
 from dlspp_cli.progress import advance
+from dlspp_cli.read.codes import refuse_codes
 from dlspp_cli.store import stored_cube
 
 #: A gap of at most this many samples is short.
@@ -28,6 +29,7 @@ _DONORS, _DONOR_BYTES = 100, 64 * 2**20
 
 def fill_series(batches: Batches) -> Batches:
     """One series with its gaps interpolated, and without the columns that are mostly missing."""
+    refuse_codes(batches)
     if batches.complete:
         return batches
     usable, notes = usable_variables(batches, np.isnan(batches.load(0).values).mean(axis=0))

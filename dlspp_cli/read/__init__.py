@@ -60,11 +60,12 @@ def _read(source: Any, settings: ReadSettings, series: bool, expected: Expected 
         )
     if expected:
         settings = expected.settings(settings, (helds[0].variables or ()) if helds else tables[0].names)
+    watched = expected is not None
     if helds:
-        return finish(read_arrays(helds, settings), settings)
+        return finish(read_arrays(helds, settings), settings, watched)
     from dlspp_cli.read.tables.build import read_tables
 
-    return finish(read_tables(tables, skipped, settings, series, causal=expected is not None), settings)
+    return finish(read_tables(tables, skipped, settings, series, causal=watched), settings, watched)
 
 
 def _open(

@@ -1,12 +1,13 @@
 """What is the same for every layout: the step, the choice of batches and variables, and the record."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.read.codes import code_notes
 from dlspp_cli.read.missing import gap_notes
 from dlspp_cli.read.spelling.names import fold, match, rank, require, tidy
 from dlspp_cli.read.steps import find_step, with_step
@@ -18,16 +19,18 @@ class Found:
     """Batches whose variables are still all the columns that might be one.
 
     Those in `levels` hold no numbers, but codes for these texts. `tokens` counts what stood in place of numbers.
+    `suspects` are the only ones that may hold a code for a missing value, where reading has shown that.
     """
 
     batches: Batches
     named: bool = True
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     tokens: Mapping[str, Counter[str]] = field(default_factory=dict)
+    suspects: Collection[str] | None = None
 
 
-def finish(found: Found, settings: ReadSettings) -> Batches:
-    """The batches and variables that are asked for."""
+def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batches:
+    """The batches and variables that are asked for. In those that are `watched`, a wild value may be the fault."""
     batches = _without_excluded(found.batches, settings.exclude_batches)
     if not found.named and _are_new_names(settings.variables, batches.variables):
         batches = replace(batches, variables=tuple(settings.variables))
@@ -50,7 +53,10 @@ def finish(found: Found, settings: ReadSettings) -> Batches:
     places = {name: column for column, name in enumerate(names)}
     batches = batches.select_variables([places[name] for name in chosen])
     batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())))
-    return replace(batches, notes=(*_role_notes(batches), *batches.notes, *gap_notes(batches, found.tokens)))
+    batches = batches.noting(*gap_notes(batches, found.tokens))
+    if not watched and "none" not in settings.missing:
+        batches = batches.noting(*code_notes(batches, found.suspects if names == found.batches.variables else None))
+    return replace(batches, notes=(*_role_notes(batches), *batches.notes))
 
 
 def no_variables(columns: Sequence[str]) -> DlsppError:

@@ -9,6 +9,7 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import counted
 from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.prepare.align.jumps import without_jumps
+from dlspp_cli.read.codes import refuse_codes
 from dlspp_cli.settings import ALIGNMENTS, AlignSettings
 
 
@@ -24,6 +25,7 @@ def align(batches: Batches, settings: AlignSettings) -> Aligned:
             "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
             "--batch-length. `dlspp segment` cuts a single series.",
         )
+    refuse_codes(batches)
     batches, clocks = without_jumps(batches)
     ready = batches.complete and batches.one_clock and not batches.steps
     if ready and settings.align in ("auto", "none") and not settings.indicator:

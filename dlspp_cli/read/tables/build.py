@@ -53,7 +53,7 @@ def read_tables(
     layout = layout if len(tables) == 1 else counted(len(tables), layout)
     batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))
     levels = {name: gathered.levels[name].texts for name in (*empty, *gathered.levels)}
-    return Found(batches, largest.headed, levels, gathered.tokens)
+    return Found(batches, largest.headed, levels, gathered.tokens, gathered.suspects)
 
 
 def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:

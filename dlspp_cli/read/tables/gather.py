@@ -1,12 +1,15 @@
 """Tables → their rows as numbers, kept by batch."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Mask
 from dlspp_cli.errors import DlsppError
+from dlspp_cli.read.codes import may_be_code
 from dlspp_cli.read.missing import blank_out, numeric_codes
 from dlspp_cli.read.spelling.clock import DateEvidence
 from dlspp_cli.read.spelling.labels import Labels, step_key
@@ -39,6 +42,7 @@ class Gathered:
         self.levels = defaultdict[str, Labels](lambda: Labels(step_key))
         self.tokens: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.units = Units()
+        self.suspects: set[str] = set()
         self.dates = DateEvidence(plan.date or plan.time or "")
         self.rows = self.unassigned = 0
         self._codes = numeric_codes(settings)
@@ -72,20 +76,27 @@ class Gathered:
         return numbers.astype(np.float64)
 
     def _columns(self, block: Block, table: Table) -> list[Floats]:
-        plan = self.plan
+        plan, edges = self.plan, {}
 
         def numbers(name: str) -> Floats:
             unit, certain = plan.units.get(name, ""), self.settings.decimal is not None
-            return blank_out(to_numbers(block[name], name, table.decimal, unit, certain), self._codes)
+            values = to_numbers(block[name], name, table.decimal, unit, certain)
+            edges[name] = _edges(values)  # they show infinities too, so a clean column needs no other pass
+            if self._codes or not all(map(math.isfinite, edges[name])):
+                values = blank_out(values, self._codes)
+                edges[name] = _edges(values)
+            return values
 
         times = self._stamps(block) if plan.orders else [numbers(plan.time)] if plan.time else []
         values = [numbers(name) for name in plan.numbers]
         tags = [map_distinct(block[plan.tag], self.tags.code)] if plan.tag else []
         if tags:
             values = [self._readings(block, tags[0], values[0].copy(), table)]
+            edges |= {tag: _edges(values[0][tags[0] == code]) for code, tag in enumerate(self.tags.texts)}
         else:
             for name, column in zip(plan.numbers, values, strict=True):
                 self._count_tokens(name, block[name], np.isnan(column), table)
+        self.suspects.update(compress(edges, may_be_code(np.array([*edges.values()])).any(axis=1)))
         for place, name in enumerate(plan.numbers):
             if name in plan.flags:
                 values[place] = np.where(_flagged_bad(block[plan.flags[name]]), np.nan, values[place])
@@ -156,6 +167,11 @@ class Gathered:
                     "time column puts its rows in order.",
                     f"If each is a batch of its own, add --ignore '{self.plan.batch}'.",
                 )
+
+
+def _edges(values: Floats) -> tuple[float, float]:
+    """The least and the greatest; NaN if there are none."""
+    return (np.fmin.reduce(values), np.fmax.reduce(values)) if len(values) else (np.nan, np.nan)
 
 
 def _flagged_bad(flags: Cells) -> Mask:
