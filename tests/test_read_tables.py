@@ -340,3 +340,41 @@ def test_a_wild_value_in_a_new_batch_is_scored(tmp_path):
     result("fit", tmp_path / "a.csv", "-o", tmp_path / "a.model")
     plant(["Z"]).assign(flow=lambda f: f.flow.mask(f.time > 9, 9999)).to_csv(tmp_path / "b.csv", index=False)
     assert "Alarms in 1 of 1" in run("monitor", tmp_path / "a.model", tmp_path / "b.csv").err
+
+
+def test_a_table_for_each_variable(tmp_path, read):
+    def write(frame):
+        for name in ("flow", "pH"):
+            frame.pivot(index="time", columns="batch", values=name).to_csv(tmp_path / "in" / f"{name}.csv")
+        return read_batches(tmp_path / "in", ReadSettings())
+
+    (tmp_path / "in").mkdir()
+    frame = plant(("B1", "B2", "B3"))[:-4].assign(flow=lambda f: f.flow + 100)
+    turned, long = write(frame), read(frame)
+    assert (turned.names, turned.variables, turned.lengths) == (long.names, long.variables, (20, 20, 16))
+    np.testing.assert_array_equal(turned.load(2).values, long.load(2).values)
+    with pytest.raises(DlsppError, match=r"\(flow, pH\) seem to be variables.*--batch none"):
+        write(frame.assign(batch=frame.batch.str.replace("B", "X")))
+    assert read_batches(tmp_path / "in", ReadSettings(batch="none")).names == ("flow", "pH")
+
+
+def test_a_guessed_step_is_said_to_be_one_and_none_turns_a_role_off(read):
+    frame = plant().assign(setpoint=lambda f: np.where(f.time < 9, 80, 30))
+    assert "setpoint is guessed to be the step" in said(read(frame))
+    assert read(frame, step="none").variables == ("flow", "pH", "setpoint")
+    assert read(frame.rename(columns={"setpoint": "None"}), step="none").roles.step == "None"
+    plain = read(frame, batch="none", time="none")
+    assert (plain.lengths, plain.roles.time, plain.variables) == ((80,), None, ("flow", "pH", "setpoint"))
+
+
+@pytest.mark.parametrize("option", ["--step", "--time"])
+def test_a_model_without_a_role_watches_files_and_streams_alike(tmp_path, option):
+    frame = plant(list("ABCDEFGH")).assign(setpoint=lambda f: np.where(f.time < 9, 80, 30))
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    result("fit", tmp_path / "a.csv", option, "none", "-o", tmp_path / "a.model")
+    new = frame[:20].replace({"setpoint": {30: 45}} if option == "--step" else {}).to_csv(index=False)
+    (tmp_path / "b.csv").write_text(new)
+    filed, piped = (run("monitor", tmp_path / "a.model", name, stdin=new) for name in (tmp_path / "b.csv", "-"))
+    assert (filed.code, piped.code) == (0, 0)
+    assert ("Alarms in 1 of 1" in filed.err) == (option == "--step")
+    assert filed.out == piped.out

@@ -9,7 +9,7 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.read.codes import code_notes
 from dlspp_cli.read.missing import gap_notes
-from dlspp_cli.read.spelling.names import fold, match, rank, require, tidy
+from dlspp_cli.read.spelling.names import fold, is_none, match, rank, require, tidy
 from dlspp_cli.read.steps import find_step, with_step
 from dlspp_cli.settings import ReadSettings
 
@@ -39,12 +39,20 @@ def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batch
     ignored = {require(name, [*names, *unused, *keys], "column", "--ignore") for name in settings.ignore}
     wanted = [require(name, names, "variable", "--variables") for name in settings.variables]
     free = [column for column, name in enumerate(names) if name not in ignored and name not in wanted]
-    if settings.step:
-        step: int | None = names.index(require(settings.step, names, "column", "--step"))
+    if is_none(settings.step, names):
+        step = None
+    elif settings.step:
+        step = names.index(require(settings.step, names, "column", "--step"))
     else:
         step = find_step(batches, free, list(found.levels))
     if step is not None:
         batches = with_step(batches, step, found.levels.get(names[step]))
+        if not (settings.step or wanted or names[step] in found.levels) and rank(names[step], "step") is None:
+            message = (
+                f"{names[step]} is guessed to be the step, as it runs through the same levels in every batch, and so "
+                "is neither modelled nor watched; --step none keeps it as a variable."
+            )
+            batches = batches.noting(Note("guessed-step", "assumed", message))
     others = {names[column]: _other_role(names[column], found, bool(wanted)) for column in free if column != step}
     chosen = [name for name in dict.fromkeys(wanted) if name not in ignored] or [n for n in others if not others[n]]
     unused |= dict.fromkeys(ignored, "ignored") | {name: role for name, role in others.items() if role}

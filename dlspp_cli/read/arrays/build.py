@@ -16,7 +16,7 @@ from dlspp_cli.read.arrays.held import Entry, Held, not_numbers
 from dlspp_cli.read.arrays.timing import with_clock
 from dlspp_cli.read.finish import Found
 from dlspp_cli.read.missing import numeric_codes
-from dlspp_cli.read.spelling.names import distinct, named, numbered
+from dlspp_cli.read.spelling.names import distinct, is_none, named, numbered
 from dlspp_cli.settings import ReadSettings
 
 
@@ -35,7 +35,8 @@ def is_table(held: Held, settings: ReadSettings) -> bool:
     """Whether an array is a long table in all but format: it has fields, or a column for the batch."""
     names, shape = held.variables or (), held.data.shape
     labelled = len(shape) == 2 and len(names) == shape[1] and bool(named(names, "batch", (0, 1)))
-    return held.data.kind == "records" or (len(shape) == 2 and (labelled or settings.batch is not None))
+    asked = settings.batch is not None and not is_none(settings.batch, names)
+    return held.data.kind == "records" or (len(shape) == 2 and (labelled or asked))
 
 
 def _parts(held: Held) -> list[Held]:

@@ -10,7 +10,7 @@ from dlspp_cli.arrays import Floats
 from dlspp_cli.batches import Batch, Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note
-from dlspp_cli.read.spelling.names import match, named, require
+from dlspp_cli.read.spelling.names import is_none, match, named, require
 from dlspp_cli.settings import ReadSettings
 
 
@@ -24,7 +24,7 @@ def with_clock(batches: Batches, beside: Any, settings: ReadSettings) -> Batches
         roles = replace(roles, time=name)
     elif beside is None:
         return batches
-    elif any(match(ignored, ["time"]) for ignored in settings.ignore):
+    elif is_none(settings.time, names) or any(match(ignored, ["time"]) for ignored in settings.ignore):
         return replace(batches, roles=replace(roles, unused=(("time", "ignored"),)))
     elif (rows := _by_batch(np.asarray(beside), len(batches), max(batches.lengths))) is None:
         return batches.noting(Note("unused-time", "assumed", "The array of times does not fit, and is not used."))
@@ -41,6 +41,8 @@ def with_clock(batches: Batches, beside: Any, settings: ReadSettings) -> Batches
 
 
 def _time_variable(names: Sequence[str], beside: bool, settings: ReadSettings) -> str | None:
+    if is_none(settings.time, names):
+        return None
     if settings.time and (not beside or match(settings.time, names)):
         return require(settings.time, names, "variable", "--time")
     taken = {match(name, names) for name in (*settings.variables, *settings.ignore)}

@@ -83,6 +83,17 @@ def match(wanted: str, names: Sequence[str]) -> str | None:
     return None
 
 
+def shared_stem(names: Iterable[str]) -> str | None:
+    """The words of names that are numbered alike, such as 'r' for R-101 and R-102; None for other names."""
+    first, *others = {re.sub(r"\d+", "#", name.strip()) for name in names}
+    return words(first) if "#" in first and not others else None
+
+
+def is_none(wanted: str | None, names: Sequence[str]) -> bool:
+    """Whether an option says that no column has its role."""
+    return wanted is not None and fold(wanted) == "none" and match(wanted, names) is None
+
+
 def same_unit(one: str, other: str) -> bool:
     """Whether two units may be one: they are written alike, as °C and degC are, or one is not stated."""
     one, other = (re.sub(r"(?i)^deg(rees?)?\.? ?(?=[cfk]$)", "°", unit) for unit in (one, other))

@@ -45,7 +45,7 @@ def assemble(gathered: Gathered, source: str, causal: bool) -> tuple[Batches, li
     batches = Batches(
         names,
         variables,
-        units=tuple(gathered.units.stated.get(name) or plan.units.get(name, "") for name in variables),
+        units=tuple((gathered.units.stated if plan.tag else plan.units).get(name, "") for name in variables),
         lengths=tuple(sum(piece.rows for piece in pieces) for pieces in kept.values()),
         load=lambda index: stored(names[index], kept[names[index]]),
         roles=roles,

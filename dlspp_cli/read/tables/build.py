@@ -15,7 +15,8 @@ from dlspp_cli.read.tables.gather import Block, Gathered, by_name
 from dlspp_cli.read.tables.plan import Plan, plan_columns
 from dlspp_cli.read.tables.sample import Sample
 from dlspp_cli.read.tables.table import Table
-from dlspp_cli.read.tables.units import require_same_brackets
+from dlspp_cli.read.tables.turned import is_turned, turned
+from dlspp_cli.read.tables.units import Units, require_same_brackets
 from dlspp_cli.settings import ReadSettings
 
 
@@ -24,7 +25,6 @@ def read_tables(
 ) -> Found:
     """The batches in `tables`. `skipped` names the files and sheets beside them that hold none."""
     tables, others = _alike(tables)
-    require_same_brackets(tables)
     names = _all_names(tables)
     largest = max(tables, key=lambda table: table.size)  # a batch that was cut short would show too little
     blocks = _blocks(largest, names)
@@ -52,8 +52,23 @@ def read_tables(
     layout = "tall table" if plan.tag else "long table" if len(batches) > len(tables) else "table"
     layout = layout if len(tables) == 1 else counted(len(tables), layout)
     batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))
+    one_each = len(batches) == len(tables) > 1 and not (plan.batch or plan.tag or plan.labels or settings.batch)
+    if one_each and largest.headed and is_turned(batches):
+        return Found(turned(batches, [next(filter(None, table.units[1:]), "") for table in tables]))
+    stated = _stated_units(tables, [*plan.numbers, *filter(None, [plan.time])])
+    units = zip(batches.variables, batches.units, strict=True)
+    batches = replace(batches, units=tuple(stated.get(name, unit) for name, unit in units))
     levels = {name: gathered.levels[name].texts for name in (*empty, *gathered.levels)}
     return Found(batches, largest.headed, levels, gathered.tokens, gathered.suspects)
+
+
+def _stated_units(tables: Sequence[Table], names: Sequence[str]) -> dict[str, str]:
+    require_same_brackets(tables)
+    units = Units()
+    for table in tables:
+        for name, place in by_name(names, table).items():
+            units.add(name, table.units[place], table.source)
+    return units.stated
 
 
 def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:

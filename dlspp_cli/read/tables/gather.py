@@ -52,8 +52,6 @@ class Gathered:
 
     def add(self, table: Table, blocks: Iterable[Block], label: str) -> None:
         """Take in a table. `label` names its batch if it has no column for that."""
-        for name, place in by_name([*self.plan.numbers, *filter(None, [self.plan.time])], table).items():
-            self.units.add(name, table.units[place], table.source)
         for block in blocks:
             if rows := len(next(iter(block.values()))):
                 batch = self._batch_codes(block, rows, table, label)

@@ -3,14 +3,13 @@
 Names are trusted first. Content decides between several likely names, and alone only where it leaves no doubt.
 """
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from dlspp_cli.arrays import Ints
 from dlspp_cli.errors import DlsppError
-from dlspp_cli.read.spelling.names import named, rank, words
+from dlspp_cli.read.spelling.names import named, rank, shared_stem, words
 from dlspp_cli.read.tables.sample import STAMPS, Sample
 
 
@@ -135,9 +134,8 @@ def _counts_afresh(sample: Sample, counter: str, batch: str) -> bool:
 
 
 def _numbered_alike(sample: Sample, name: str) -> bool:
-    stems = {re.sub(r"\d+", "#", text.strip()) for text in sample.texts(name)}
-    stem = stems.pop()
-    return sample.kind(name) == "text" and not stems and "#" in stem and rank(stem.replace("#", ""), "step") is None
+    stem = shared_stem(sample.texts(name)) if sample.kind(name) == "text" else None
+    return stem is not None and rank(stem, "step") is None
 
 
 def _keeps_time(sample: Sample, name: str, groups: Ints) -> bool:

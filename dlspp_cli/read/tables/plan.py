@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dlspp_cli.errors import DlsppError
-from dlspp_cli.read.spelling.names import match, named, rank, require, words
+from dlspp_cli.read.spelling.names import is_none, match, named, rank, require, words
 from dlspp_cli.read.spelling.numbers import is_number, means_no_value
 from dlspp_cli.read.spelling.stamps import customary_order, utc_offset
 from dlspp_cli.read.steps import MOST_STEPS
@@ -52,14 +52,15 @@ def plan_columns(sample: Sample, settings: ReadSettings, headed: bool, alone: bo
         return [name for name in names if name not in taken]
 
     given_time = [plan.time] if plan.time else []
+    find_batch = not (plan.batch or settings.batch or settings.batch_length)
     labels = [name for name in keys.named_batches(sample, free()) if not series or rank(name, "batch") == 0]
-    if labels and not plan.batch and not settings.batch_length:
+    if labels and find_batch:
         plan.batch = keys.choose_batch(sample, labels)
     plan.unused |= {name: "batch label" for name in labels if name != plan.batch and rank(name, "batch") != 2}
     if tall := keys.find_tall(sample, free() + given_time, plan.batch):
         plan.tag, plan.numbers = tall[0], [tall[1]]
         plan.unit = next(iter(named(free(), "unit")), None)
-    if not (plan.batch or series or settings.batch_length):
+    if find_batch and not (plan.batch or series):
         plan.batch = keys.unnamed_batch(sample, free() + given_time, plan.tag, alone)
     if plan.batch:
         codes = sample.codes(plan.batch)
@@ -70,7 +71,7 @@ def plan_columns(sample: Sample, settings: ReadSettings, headed: bool, alone: bo
 
 
 def _given(wanted: str | None, names: Sequence[str], option: str) -> str | None:
-    return require(wanted, names, "column", option) if wanted else None
+    return require(wanted, names, "column", option) if wanted and not is_none(wanted, names) else None
 
 
 def _require_one_role(names: Sequence[str | None]) -> None:
@@ -85,7 +86,7 @@ def _require_one_role(names: Sequence[str | None]) -> None:
 def _plan_time(plan: Plan, sample: Sample, free: list[str], settings: ReadSettings, headed: bool) -> None:
     times = keys.find_times(sample, free, plan.batch, plan.tag, headed)
     plan.unused |= dict.fromkeys(times, "another time")
-    if not plan.time:
+    if not settings.time:
         batches = sample.count(plan.batch)
         # What stays the same through every batch, such as its start, cannot put its rows in order.
         moving = [name for name in times if sample.rows == batches or sample.count(plan.batch, name) > batches]
