@@ -378,3 +378,9 @@ def test_a_model_without_a_role_watches_files_and_streams_alike(tmp_path, option
     assert (filed.code, piped.code) == (0, 0)
     assert ("Alarms in 1 of 1" in filed.err) == (option == "--step")
     assert filed.out == piped.out
+
+
+@pytest.mark.parametrize(("mark", "cells"), [("point", ("1,014", "3,93")), ("comma", ("1.014", "3.93"))])
+def test_a_value_that_contradicts_the_decimal_option_is_refused(read, mark, cells):
+    with pytest.raises(DlsppError, match=f"'{cells[1]}' has a decimal .* against --decimal {mark}"):
+        read("time;a\n0;{}\n1;{}\n".format(*cells), decimal=mark)

@@ -59,9 +59,19 @@ def to_numbers(cells: Cells, name: str, decimal: str | None, unit: str = "", cer
     odd = _rows(cells, ~plain)
     if decimal is None:
         decimal = _evident_decimal(odd, _rows(cells, plain), name)
+
+    def parse(text: str) -> float:
+        if certain and decimal_mark([text]) not in (None, decimal):
+            given, other = ("comma", "point") if decimal == "," else ("point", "comma")
+            raise DlsppError(
+                f"In column {name}, '{text}' has a decimal {other}, against --decimal {given}.",
+                f"Give --decimal {other}, or leave the option out.",
+            )
+        return parse_number(text, decimal)
+
     values = np.empty(len(cells))
     values[plain] = _floats(_rows(quick, plain))
-    values[~plain] = map_distinct(odd, lambda text: parse_number(text, decimal))
+    values[~plain] = map_distinct(odd, parse)
     return values
 
 

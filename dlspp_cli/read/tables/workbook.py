@@ -15,6 +15,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from dlspp_cli.read.sources import Source, readable, require_room
 from dlspp_cli.read.spelling.names import require
+from dlspp_cli.read.spelling.numbers import DECIMALS
 from dlspp_cli.read.tables.table import NoTableError, Table
 from dlspp_cli.read.text.delimited import read_text
 from dlspp_cli.settings import ReadSettings
@@ -33,7 +34,8 @@ def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         if settings.sheet:
             names = [require(settings.sheet, [sheet.name for sheet in sheets], "sheet", "--sheet")]
-        texts = {name: _as_text(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names}
+        mark = DECIMALS.get(settings.decimal or "", settings.decimal) or "."
+        texts = {name: _as_text(book.get_sheet_by_name(name).to_python(skip_empty_area=False), mark) for name in names}
     hidden = [] if settings.sheet else [sheet.name for sheet in sheets if sheet.name not in texts]
     tables, others = [], [f"the hidden sheet {name}" for name in hidden]
     for name, text in texts.items():
@@ -48,15 +50,15 @@ def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple
     return [replace(tables[0], label=source.label)] if len(tables) == 1 else tables, others
 
 
-def _as_text(rows: Iterable[Iterable[object]]) -> bytes:
+def _as_text(rows: Iterable[Iterable[object]], decimal: str) -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(map(_cell_text, row) for row in rows)
+    csv.writer(text, delimiter="\t").writerows([_cell_text(cell, decimal) for cell in row] for row in rows)
     return text.getvalue().encode()
 
 
-def _cell_text(cell: object) -> object:
+def _cell_text(cell: object, decimal: str) -> object:
     if isinstance(cell, float):
-        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else repr(cell).replace(".", decimal)
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
