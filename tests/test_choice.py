@@ -61,11 +61,17 @@ def test_drift_is_said_to_have_no_clear_elbow(tmp_path):
     assert "no clear elbow" in found["reasons"]["phases"]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 def test_resolved_settings_give_the_same_phases(seed):
-    values = generate(seed, 25, 6, 200, 5, noise=0.9, weak=0.5, drift=1).values
+    values = generate(seed, 25, 6, 200, 3 + seed, noise=0.9, weak=0.5, drift=1).values
     found = PhasePartitioner().fit(values)
     assert PhasePartitioner(**found.settings_).fit(values).boundaries_ == found.boundaries_
+
+
+def test_refine_meets_a_count_past_the_elbow():
+    found = result("partition", FERMENTER, "-C", 12, "-A", 2, "-d", 0, "--refine")
+    assert len(found["boundaries"]) == 12
+    assert {36, 80, 136} <= set(found["boundaries"])
 
 
 def test_auto_respects_the_minimum_length():

@@ -44,7 +44,11 @@ def choose_count(cost: Cost, min_length: int, most: int | None = None) -> Count:
 
 def refined(cost: Cost, count: int, min_length: int) -> Ends:
     """The partition that `choose_count` would give, had it chosen `count`."""
-    return next(rung.ends for rung in Ladder(cost, min_length, count).descend() if len(rung.ends) <= count)
+    for at_least in (1, count):  # the usual ladder comes first, since a taller one may lead elsewhere
+        ends = next(rung.ends for rung in Ladder(cost, min_length, at_least).descend() if len(rung.ends) <= count)
+        if len(ends) == count:
+            break
+    return ends
 
 
 def _explained(rungs: list[Rung], gains: Floats, count: int, tail: float) -> Count:
