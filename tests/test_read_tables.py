@@ -384,3 +384,16 @@ def test_a_model_without_a_role_watches_files_and_streams_alike(tmp_path, option
 def test_a_value_that_contradicts_the_decimal_option_is_refused(read, mark, cells):
     with pytest.raises(DlsppError, match=f"'{cells[1]}' has a decimal .* against --decimal {mark}"):
         read("time;a\n0;{}\n1;{}\n".format(*cells), decimal=mark)
+
+
+def test_the_batch_may_be_a_tag(read, tmp_path):
+    wide = plant(("7", "007", "C", "D")).assign(time=range(80))
+    marks = wide[::20].melt("time", "batch", "tag").assign(tag="R1.BatchID")
+    tall = pd.concat([wide.melt("time", ["flow", "pH"], "tag"), marks])
+    batches = read(tall, batch="r1.batchid")
+    assert (batches.names, batches.variables) == (("7", "007", "C", "D"), ("flow", "pH"))
+    np.testing.assert_array_equal(batches.load(1).values, wide[["flow", "pH"]][20:40])
+    result("fit", tmp_path / "run 7.csv", "--batch", "R1.BatchID", "-o", tmp_path / "a.model")
+    assert "Read 4 batches" in run("monitor", tmp_path / "a.model", tmp_path / "run 7.csv").err
+    with pytest.raises(DlsppError, match=r"no column or tag named 'R2.BatchID'.*nearest: R1.BatchID"):
+        read(tall, batch="R2.BatchID")

@@ -65,7 +65,9 @@ def _read(source: Any, settings: ReadSettings, series: bool, expected: Expected 
         return finish(read_arrays(helds, settings), settings, watched)
     from dlspp_cli.read.tables.build import read_tables
 
-    return finish(read_tables(tables, skipped, settings, series, causal=watched), settings, watched)
+    return finish(
+        read_tables(tables, skipped, settings, series, expected.roles if expected else None), settings, watched
+    )
 
 
 def _open(

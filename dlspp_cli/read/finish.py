@@ -38,7 +38,7 @@ def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batch
     keys = [name for name in (batches.roles.batch, batches.roles.time, batches.roles.date) if name]
     ignored = {require(name, [*names, *unused, *keys], "column", "--ignore") for name in settings.ignore}
     wanted = [require(name, names, "variable", "--variables") for name in settings.variables]
-    free = [column for column, name in enumerate(names) if name not in ignored and name not in wanted]
+    free = [column for column, name in enumerate(names) if name not in (*ignored, *wanted, *keys)]
     if is_none(settings.step, names):
         step = None
     elif settings.step:

@@ -8,6 +8,7 @@ from dlspp_cli.batches import Batch, Batches, Roles
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted
 from dlspp_cli.read.missing import is_complete
+from dlspp_cli.read.tables.batch_tag import divide_by_tag
 from dlspp_cli.read.tables.gather import Gathered
 from dlspp_cli.read.tables.plan import Plan
 from dlspp_cli.read.tables.tidy import Tidier
@@ -18,10 +19,12 @@ def assemble(gathered: Gathered, source: str, causal: bool) -> tuple[Batches, li
     """The batches, and the columns that turned out to hold no numbers."""
     plan, store = gathered.plan, gathered.store
     order = plan.orders[0] if len(plan.orders) == 1 else gathered.dates.order()
+    clocks, clock = len(plan.orders) or int(plan.time is not None), plan.orders.index(order) if order else 0
+    if plan.batch_tag:
+        plan.batch = divide_by_tag(gathered, clocks, clock)
     roles = _roles(plan, order)
     variables = (*(gathered.tags.texts if plan.tag else plan.numbers), *plan.labels)
     tidier = Tidier(roles, len(plan.labels), len(gathered.tags.texts), causal)
-    clocks, clock = len(plan.orders) or int(plan.time is not None), plan.orders.index(order) if order else 0
 
     def stored(name: str, pieces: list[Stored]) -> Batch:
         rows = store.get(*pieces)

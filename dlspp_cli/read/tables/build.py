@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from dlspp_cli.batches import Roles
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.read.finish import Found, no_variables
@@ -21,9 +22,12 @@ from dlspp_cli.settings import ReadSettings
 
 
 def read_tables(
-    tables: Sequence[Table], skipped: Sequence[str], settings: ReadSettings, series: bool, causal: bool = False
+    tables: Sequence[Table], skipped: Sequence[str], settings: ReadSettings, series: bool, trained: Roles | None = None
 ) -> Found:
-    """The batches in `tables`. `skipped` names the files and sheets beside them that hold none."""
+    """The batches in `tables`. `skipped` names the files and sheets beside them that hold none.
+
+    `trained` are the roles in a model, if the batches are to be watched by one.
+    """
     tables, others = _alike(tables)
     names = _all_names(tables)
     largest = max(tables, key=lambda table: table.size)  # a batch that was cut short would show too little
@@ -35,6 +39,9 @@ def read_tables(
     if not plan.numbers:
         raise no_variables(names)
     gathered = Gathered(plan, settings)
+    tentative = trained and plan.tag and not (plan.batch or settings.batch)
+    if trained and tentative:
+        plan.batch_tag = trained.batch
     numbers = [*plan.numbers, plan.time] if plan.time and not plan.orders else plan.numbers
     plain = [name for name in numbers if is_numeric(first[name][:1000])]
     labels = Counter(table.label for table in tables)
@@ -44,11 +51,13 @@ def read_tables(
             table.numeric.update(by_name(plain, table).values())
         own = chain([first], blocks) if table is largest else _blocks(table, names)
         gathered.add(table, own, table.label if labels[table.label] == 1 else table.source)
+    if tentative and not match(plan.batch_tag or "", gathered.tags.texts):
+        plan.batch_tag = None
     notes = [note for table in tables for note in table.notes]
     if left_out := [*skipped, *others]:
         message = f"Left out what does not hold the same table as the rest: {listing(left_out)}."
         notes.append(Note("other-tables", "changed", message, "Name a file directly, or a sheet with --sheet."))
-    batches, empty = assemble(gathered, largest.source, causal)
+    batches, empty = assemble(gathered, largest.source, causal=trained is not None)
     layout = "tall table" if plan.tag else "long table" if len(batches) > len(tables) else "table"
     layout = layout if len(tables) == 1 else counted(len(tables), layout)
     batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))

@@ -13,7 +13,7 @@ from dlspp_cli.read.codes import may_be_code
 from dlspp_cli.read.missing import blank_out, numeric_codes
 from dlspp_cli.read.spelling.clock import DateEvidence
 from dlspp_cli.read.spelling.labels import Labels, step_key
-from dlspp_cli.read.spelling.names import fold, match, rank
+from dlspp_cli.read.spelling.names import fold, match, rank, tidy
 from dlspp_cli.read.spelling.numbers import is_number, parse_number
 from dlspp_cli.read.steps import carry_forward
 from dlspp_cli.read.tables.cells import count_texts, map_distinct, text_at, to_numbers, to_seconds
@@ -55,7 +55,7 @@ class Gathered:
         for block in blocks:
             if rows := len(next(iter(block.values()))):
                 batch = self._batch_codes(block, rows, table, label)
-                self._keep(np.stack(self._columns(block, table), axis=1), batch, table)
+                self.keep(np.stack(self._columns(block, table), axis=1), batch, table.source)
                 self.rows += rows
 
     def _batch_codes(self, block: Block, rows: int, table: Table, label: str) -> Floats:
@@ -111,7 +111,7 @@ class Gathered:
         return [reading + clock for reading in readings]
 
     def _readings(self, block: Block, tags: Floats, values: Floats, table: Table) -> Floats:
-        """A tall table's values. Those of a tag that is the step may be words."""
+        """A tall table's values. Those of a tag that is the step or the batch may be words."""
         cells, gaps = block[self.plan.numbers[0]], np.isnan(values)
         spellings = Labels()
         units = map_distinct(block[self.plan.unit], spellings.code) if self.plan.unit else None
@@ -124,6 +124,8 @@ class Gathered:
                 step = match(self.settings.step, [tag]) if self.settings.step else rank(tag, "step") == 0
                 if step and gaps[own].mean() > 0.5:
                     self.levels[tag] = Labels(step_key)
+                if self.plan.batch_tag and match(self.plan.batch_tag, [tag]):
+                    self.levels[tag] = Labels(lambda text: "" if fold(text).startswith("bad") else tidy(text))
             if tag in self.levels:
                 values[own] = map_distinct(cells, self.levels[tag].code, own)
             else:
@@ -144,7 +146,8 @@ class Gathered:
         if len(self.tokens[name]) < 1000:
             self.tokens[name] += found
 
-    def _keep(self, rows: Floats, batch: Floats, table: Table) -> None:
+    def keep(self, rows: Floats, batch: Floats, source: str = "") -> None:
+        """Store rows under the codes of their batches."""
         if np.isnan(batch).any():
             known = ~np.isnan(batch)
             self.unassigned += int((~known & ~np.isnan(rows).all(axis=1)).sum())
@@ -159,9 +162,9 @@ class Gathered:
         for start, stop in zip(starts, [*starts[1:], len(batch)], strict=True):
             code = int(batch[start])
             self.pieces[code].append(stored.part(start, stop))
-            if self._homes.setdefault(code, table.source) != table.source and not self.plan.time:
+            if self._homes.setdefault(code, source) != source and not self.plan.time:
                 raise DlsppError(
-                    f"Batch {self.batches.texts[code]} is both in {self._homes[code]} and in {table.source}, and no "
+                    f"Batch {self.batches.texts[code]} is both in {self._homes[code]} and in {source}, and no "
                     "time column puts its rows in order.",
                     f"If each is a batch of its own, add --ignore '{self.plan.batch}'.",
                 )

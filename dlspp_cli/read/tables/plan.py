@@ -18,13 +18,15 @@ class Plan:
     """`numbers` may be variables, and `labels` are texts that may be the step. A tall table's `numbers` is its value.
 
     `orders` are the date orders to try, where the time is not a number. `flags` maps a column of numbers to its
-    quality flag, and `unused` any other column to what it is.
+    quality flag, and `unused` any other column to what it is. `batch_tag` is sought among the tags of a tall table
+    that has no column for the batch.
     """
 
     batch: str | None = None
     time: str | None = None
     date: str | None = None
     tag: str | None = None
+    batch_tag: str | None = None
     unit: str | None = None
     time_kind: str = "number"
     orders: tuple[str, ...] = ()
@@ -41,7 +43,7 @@ def plan_columns(sample: Sample, settings: ReadSettings, headed: bool, alone: bo
     """Decide the roles. A table is `alone` if it is the whole input, and a `series` is expected to be one batch."""
     names = list(sample.columns)
     plan = Plan(unused={name: "ignored" for wanted in settings.ignore if (name := match(wanted, names))})
-    plan.batch = _given(settings.batch, names, "--batch")
+    plan.batch = match(settings.batch, names) if settings.batch else None
     plan.time = _given(settings.time, names, "--time")
     variables = [name for wanted in settings.variables if (name := match(wanted, names))]
     step = match(settings.step, names) if settings.step else None
@@ -60,6 +62,10 @@ def plan_columns(sample: Sample, settings: ReadSettings, headed: bool, alone: bo
     if tall := keys.find_tall(sample, free() + given_time, plan.batch):
         plan.tag, plan.numbers = tall[0], [tall[1]]
         plan.unit = next(iter(named(free(), "unit")), None)
+    if tall and not plan.batch and not is_none(settings.batch, names):
+        plan.batch_tag = settings.batch
+    else:
+        _given(settings.batch, names, "--batch")
     if find_batch and not (plan.batch or series):
         plan.batch = keys.unnamed_batch(sample, free() + given_time, plan.tag, alone)
     if plan.batch:
