@@ -397,3 +397,18 @@ def test_the_batch_may_be_a_tag(read, tmp_path):
     assert "Read 4 batches" in run("monitor", tmp_path / "a.model", tmp_path / "run 7.csv").err
     with pytest.raises(DlsppError, match=r"no column or tag named 'R2.BatchID'.*nearest: R1.BatchID"):
         read(tall, batch="R2.BatchID")
+
+
+def test_exports_may_overlap(read):
+    frame = plant().assign(pH=lambda f: f.pH.mask(f.index == 33))
+    batches = read(pd.concat([frame[:50], frame[25:]]))
+    np.testing.assert_array_equal(np.vstack([batch.values for batch in batches]), frame[["flow", "pH"]])
+    assert "Left out 25 rows that only repeated an earlier one, in B, C." in said(batches)
+    assert "out of order" not in said(batches)
+
+
+def test_a_clock_that_starts_again_shows_the_batch_length(tmp_path):
+    values = plant().drop(columns="batch").to_numpy(copy=True)
+    values[35:40] = np.nan
+    np.savez(tmp_path / "a.npz", X=values, variables=["time", "flow", "pH"])
+    assert "Add --batch-length 20." in refusal("inspect", tmp_path / "a.npz")

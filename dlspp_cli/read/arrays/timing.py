@@ -67,6 +67,14 @@ def _by_batch(time: Any, count: int, samples: int) -> Floats | None:
 
 def _checked(time: Floats, batch: str, name: str) -> Floats:
     """An array's samples are in order, so its clock must be too."""
+    known = np.flatnonzero(~np.isnan(time))
+    restarts = known[1:][np.diff(time[known]) < 0]
+    length = int(np.gcd.reduce([len(time), *restarts]))
+    if len(restarts) and length > 2 and 2 * (len(restarts) + 1) > len(time) / length:
+        raise DlsppError(
+            f"In {batch}, {name} starts again every {length:,} rows, as if batches were stacked.",
+            f"Add --batch-length {length}.",
+        )
     if np.isnan(time).any():
         from dlspp_cli.read.spelling.clock import complete_clock
 

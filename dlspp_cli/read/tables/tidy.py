@@ -20,6 +20,7 @@ _FINDINGS = {
         "Averaged {rows} with another of the same time, in {batches}.",
         "--exclude-batches leaves them out.",
     ),
+    "copies": ("changed", "Left out {rows} that only repeated an earlier one, in {batches}.", ""),
     "late-repeats": ("changed", "Left out {rows} with the time of an earlier one, in {batches}.", ""),
     "clock-gaps": ("changed", "Gave {rows} with no time a place between their neighbours, in {batches}.", ""),
     "no-time": ("changed", "Left out {rows} with no readable time, in {batches}.", "Mend their times to keep them."),
@@ -80,10 +81,12 @@ class Tidier:
         return time[np.isfinite(time)], rows[np.isfinite(time)]
 
     def _sorted(self, time: Floats, rows: Floats, name: str) -> tuple[Floats, Floats]:
-        steps = np.diff(time)
-        if (steps > 0).all():
+        if (np.diff(time) > 0).all():
             return time, rows
-        if (steps < 0).any():
+        if len(copies := _copies(time, rows)):
+            self._found["copies"][name] += len(copies)
+            time, rows = np.delete(time, copies), np.delete(rows, copies, axis=0)
+        if (np.diff(time) < 0).any():
             self._found["unordered"][name] += 1
         order = np.argsort(time, kind="stable")
         time, rows = time[order], rows[order]
@@ -135,6 +138,15 @@ class Tidier:
             if not apart or times is busiest:
                 wide[places, self._tags :] = np.fmax(wide[places, self._tags :], readings[:, 1:])
         return clock, wide
+
+
+def _copies(time: Floats, rows: Floats) -> Ints:
+    """The rows that repeat an earlier one in every column, as where exports overlap."""
+    if np.diff(np.sort(time)).all():
+        return np.empty(0, np.intp)
+    whole = np.column_stack([time, rows])
+    whole[np.isnan(whole)] = np.inf  # equal to itself, unlike NaN
+    return np.delete(np.arange(len(time)), np.unique(whole, axis=0, return_index=True)[1])
 
 
 def _occurrences(tags: Floats) -> Floats:
