@@ -46,7 +46,7 @@ def inspect_batches(batches: Batches, settings: AlignSettings) -> Inspection:
     """Look the batches over. What would stop the other commands is one more problem here."""
     batches, codes = split_off_codes(batches)
     ranges = _Ranges(batches)
-    found = [*_frozen(batches, ranges), *codes, *_counters(batches)]
+    found = [*_frozen(batches, ranges), *codes, *_counters(batches), *_totalizers(batches, ranges)]
     aligned, notes = None, batches.notes
     try:
         if len(batches) == 1:
@@ -124,6 +124,19 @@ def _counters(batches: Batches) -> Iterator[Note]:
         for name in _those(batches.variables, (steps[0] > 0) & np.isclose(steps, steps[0], atol=0).all(axis=0)):
             remedy = f"If it is the time, add {_option('--time', [name])}."
             yield Note("counter", "found", f"{name} rises in even steps, like a clock.", remedy)
+
+
+def _totalizers(batches: Batches, ranges: _Ranges) -> Iterator[Note]:
+    """Variables that only rise, each batch taking over where another left off."""
+    if len(batches) < 3:
+        return
+    steps = np.diff(batches.load(int(np.argmax(batches.lengths))).values, axis=0)
+    follows = np.sort(ranges.low, axis=0)[1:] >= np.sort(ranges.high, axis=0)[:-1]
+    rises = (steps > 0).any(axis=0) & ~(steps < 0).any(axis=0) & ((ranges.high > ranges.low).mean(axis=0) > 0.8)
+    for name in _those(batches.variables, rises & (follows.mean(axis=0) > 0.8)):
+        message = f"{name} keeps rising from batch to batch, like a totalizer that is never reset."
+        remedy = f"Subtract its value at the start of each batch, or add {_option('--ignore', [name])}."
+        yield Note("totalizer", "found", message, remedy)
 
 
 def _outlying(aligned: Aligned, cells: Cells) -> Iterator[Note]:

@@ -56,3 +56,9 @@ def test_the_table_and_the_csv_tell_the_same():
     rows = list(csv.DictReader(io.StringIO(run("inspect", "-", stdin=troubled()).out)))
     assert {row["section"] for row in rows} == {"data", "column", "problem"}
     assert all(row["finding"] in table for row in rows)
+
+
+def test_a_totalizer_that_is_never_reset_is_named():
+    frame = clean().assign(total=lambda f: f.a.abs().cumsum(), fed=lambda f: f.a.abs().groupby(f.batch).cumsum())
+    problems = result("inspect", "-", stdin=frame.to_csv(index=False))["problems"]
+    assert [one["message"].split()[0] for one in problems if one["kind"] == "totalizer"] == ["total"]

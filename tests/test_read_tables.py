@@ -412,3 +412,29 @@ def test_a_clock_that_starts_again_shows_the_batch_length(tmp_path):
     values[35:40] = np.nan
     np.savez(tmp_path / "a.npz", X=values, variables=["time", "flow", "pH"])
     assert "Add --batch-length 20." in refusal("inspect", tmp_path / "a.npz")
+
+
+def test_batches_of_one_row_are_refused():
+    text = plant().assign(time=range(80)).to_csv(index=False)
+    assert "80 of the 80 batches have one sample" in refusal("partition", "-", "--batch", "time", stdin=text)
+
+
+def test_a_clock_that_disagrees_and_columns_of_words_are_named(read):
+    frame = stamped(datetime(2024, 5, 1)).assign(valve=lambda f: np.where(f.index % 3, "OPEN", "CLOSED"))
+    frame["flow time"], frame["pH time"] = frame.time, stamped(datetime(2024, 5, 1, 0, 10)).time
+    text = said(read(frame.assign(pump=frame.index % 7 > 2, started=frame.time[0])))
+    assert "other clocks differ: pH time by 10 min." in text
+    assert "valve (text), pump (text)" in text
+
+
+def test_the_footers_of_a_folder_make_one_note(tmp_path):
+    for number, name in enumerate("ab"):
+        (tmp_path / f"{name}.csv").write_text(plant([name]).to_csv(index=False) + f"Max,19,{number},9\n")
+    [note] = [note for note in read_batches(tmp_path, ReadSettings()).notes if note.kind == "footer"]
+    assert f"2 lines below the table in {tmp_path / 'a.csv'}, {tmp_path / 'b.csv'}" in note.message
+
+
+@pytest.mark.parametrize("keys", ["batch", ["batch"]])
+def test_a_groupby_is_a_batch_for_each_group(keys):
+    batches = read_batches(plant().groupby(keys), ReadSettings())
+    assert (batches.names, batches.variables) == (("A", "B", "C", "D"), ("flow", "pH"))

@@ -15,6 +15,8 @@ _KINDS = "Give a path, an array, a DataFrame, or a list or dict with an array or
 
 def from_memory(data: Any, series: bool) -> tuple[list[Table], list[Held]]:
     """Either tables or arrays."""
+    if hasattr(type(data), "ngroups"):
+        data = _groups(data)
     if isinstance(data, np.ndarray) and data.dtype.hasobject and data.ndim == 1 and not series:
         data = list(data)
     if isinstance(data, Mapping) and series:
@@ -35,6 +37,15 @@ def from_memory(data: Any, series: bool) -> tuple[list[Table], list[Held]]:
     from dlspp_cli.read.tables.frames import frame_table
 
     return [frame_table(frame, name) for name, frame in items.items()], []
+
+
+def _groups(grouped: Any) -> dict[str, Any]:
+    """The frames of a pandas groupby, without the columns that it groups by."""
+    keys = [key for key in (grouped.keys if isinstance(grouped.keys, list) else [grouped.keys]) if isinstance(key, str)]
+    return {
+        " ".join(map(str, name)) if isinstance(name, tuple) else str(name): frame.drop(columns=keys, errors="ignore")
+        for name, frame in grouped
+    }
 
 
 def _array(data: Any) -> Any:

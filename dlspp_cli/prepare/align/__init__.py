@@ -25,6 +25,13 @@ def align(batches: Batches, settings: AlignSettings) -> Aligned:
             "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
             "--batch-length. `dlspp segment` cuts a single series.",
         )
+    if 2 * batches.lengths.count(1) > len(batches):
+        raise DlsppError(
+            f"{batches.lengths.count(1):,} of the {len(batches):,} batches have one sample, and so no phases.",
+            f"{batches.roles.batch} tells rows apart, not batches: name another column with --batch."
+            if batches.roles.batch
+            else "Check --axes and --batch-length.",
+        )
     refuse_codes(batches)
     batches, clocks = without_jumps(batches)
     ready = batches.complete and batches.one_clock and not batches.steps

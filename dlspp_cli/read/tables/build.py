@@ -53,7 +53,7 @@ def read_tables(
         gathered.add(table, own, table.label if labels[table.label] == 1 else table.source)
     if tentative and not match(plan.batch_tag or "", gathered.tags.texts):
         plan.batch_tag = None
-    notes = [note for table in tables for note in table.notes]
+    notes = [*_table_notes(tables), *plan.notes]
     if left_out := [*skipped, *others]:
         message = f"Left out what does not hold the same table as the rest: {listing(left_out)}."
         notes.append(Note("other-tables", "changed", message, "Name a file directly, or a sheet with --sheet."))
@@ -69,6 +69,15 @@ def read_tables(
     batches = replace(batches, units=tuple(stated.get(name, unit) for name, unit in units))
     levels = {name: gathered.levels[name].texts for name in (*empty, *gathered.levels)}
     return Found(batches, largest.headed, levels, gathered.tokens, gathered.suspects)
+
+
+def _table_notes(tables: Sequence[Table]) -> Iterator[Note]:
+    """The footers of all tables make one note, as a folder may have hundreds."""
+    yield from (note for table in tables for note in table.notes)
+    if footers := {table.source: table.footer for table in tables if table.footer}:
+        lines, example = counted(sum(map(len, footers.values())), "line"), next(iter(footers.values()))[0]
+        message = f"Left out {lines} below the table in {listing(footers, 3)}, such as '{example[:40]}'."
+        yield Note("footer", "changed", message)
 
 
 def _stated_units(tables: Sequence[Table], names: Sequence[str]) -> dict[str, str]:

@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from dlspp_cli.batches import Roles
 from dlspp_cli.errors import DlsppError
+from dlspp_cli.notes import Note, listing
 from dlspp_cli.read.spelling.names import is_none, match, named, rank, require, words
 from dlspp_cli.read.spelling.numbers import is_number, means_no_value
 from dlspp_cli.read.spelling.stamps import customary_order, utc_offset
@@ -37,6 +41,7 @@ class Plan:
     flags: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     unused: dict[str, str] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
 
 
 def plan_columns(sample: Sample, settings: ReadSettings, headed: bool, alone: bool, series: bool) -> Plan:
@@ -117,6 +122,21 @@ def _plan_time(plan: Plan, sample: Sample, free: list[str], settings: ReadSettin
     order = settings.date_order or customary_order(sample.texts(plan.date or plan.time))
     plan.orders = (order,) if order else ("dmy", "mdy")
     plan.utc_offset = utc_offset(sample.texts(plan.time)[0])
+    others = [name for name in times if name != plan.time and sample.kind(name) == sample.kind(plan.time)]
+    if apart := [f"{name} by {lag}" for name in others if (lag := _lag(sample, name, plan.time, plan.batch))]:
+        message = f"Every value is taken at the time in {plan.time}, though other clocks differ: {listing(apart, 3)}."
+        remedy = "If each tag has its own times, export a tall table of batch, time, tag and value."
+        plan.notes.append(Note("other-clocks", "changed", message, remedy))
+
+
+def _lag(sample: Sample, name: str, time: str, batch: str | None) -> str:
+    """How far a second running clock usually is from the first, if that is over half a sampling interval."""
+    steps, lags = np.abs(sample.steps(time, sample.groups(batch))), np.abs(sample.values(name) - sample.values(time))
+    steps, lags = steps[steps > 0], lags[np.isfinite(lags)]
+    if not len(steps) or not len(lags) or 2 * sample.count(batch, name) < sample.count(batch, time):
+        return ""
+    lag = float(np.median(lags))
+    return Roles(timestamps=True).interval_text(lag) if 2 * lag > np.median(steps) else ""
 
 
 def _plan_rest(plan: Plan, sample: Sample, free: set[str], given: list[str], step: str | None) -> None:

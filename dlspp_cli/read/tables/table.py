@@ -16,7 +16,7 @@ class Table:
     """Named columns, which `blocks` gives a bounded number of rows at a time.
 
     `label` names the batch if no column does. `optional` marks a sheet, or a file in a folder, which may turn out to
-    be something other than the data. `size` is for comparing such tables. `notes` grows while the blocks are read.
+    be something other than the data. `size` is for comparing such tables. `footer` gets the lines below the table.
     The places that are put in `numeric` are of columns that may be given as numbers from then on, which is quicker.
     """
 
@@ -30,6 +30,7 @@ class Table:
     optional: bool = False
     decimal: str | None = None
     notes: list[Note] = field(default_factory=list)
+    footer: list[str] = field(default_factory=list)
     numeric: set[int] = field(default_factory=set)
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, counted
+from dlspp_cli.notes import counted
 from dlspp_cli.parallel import ahead
 from dlspp_cli.progress import advance
 from dlspp_cli.read.sources import Source, readable
@@ -60,7 +60,7 @@ class Body:
     """The data of a text table, below `skip` lines.
 
     A row has `width` cells, or `named_width` if the last has no name. The lines in `headings` come again where files
-    were joined end to end. `notes` and `numeric` are those of the `Table`.
+    were joined end to end. `footer` and `numeric` are those of the `Table`.
     """
 
     source: Source
@@ -70,7 +70,7 @@ class Body:
     named_width: int
     skip: int
     headings: tuple[str, ...]
-    notes: list[Note]
+    footer: list[str] = field(default_factory=list)
     numeric: set[int] = field(default_factory=set)
 
     def blocks(self) -> Iterator[list[Cells]]:
@@ -114,7 +114,7 @@ class Body:
     def _columns(self, block: _Block) -> list[Cells]:
         text = self._plain(block.text)
         if block.last:
-            text = without_footer(text, self._mark, self.notes)
+            text = without_footer(text, self._mark, self.footer)
         if block.last and is_cut_off(text, self._mark):
             *above, last = text.split("\n")
             remedy = "Export the file again, or remove that line. If the line is whole, end it with a line break."

@@ -53,12 +53,14 @@ def read_text(source: Source, settings: ReadSettings, series: bool = False, sepa
         width - 1 if named and not named[-1] and len(named) == width else width,
         starts[header.data],
         tuple(line for line in headings if line.strip()),
-        _assumptions(source, encoding, header.data if header.row is None else header.row, rows),
     )
+    notes = _assumptions(source, encoding, header.data if header.row is None else header.row, rows)
     cells = (cell for row in rows[header.data :][: 1 + 400 // width] for cell in row)
     decimal = given or decimal_mark(cells) or ("," if separator == ";" and _has_commas(rows[-1]) else None)
     table = Table(source.name, source.label, header.names, header.units, body.blocks, source.size, bool(named))
-    return replace(table, optional=source.listed, decimal=decimal, notes=body.notes, numeric=body.numeric)
+    return replace(
+        table, optional=source.listed, decimal=decimal, notes=notes, footer=body.footer, numeric=body.numeric
+    )
 
 
 def _has_commas(row: list[str]) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 
-from dlspp_cli.notes import Note
 from dlspp_cli.read.spelling.numbers import is_number, means_no_value, parse_number
 from dlspp_cli.read.text.dialect import split_rows
 
@@ -11,13 +10,14 @@ _FOOTER = re.compile(r"[^\W\d].* .*|```|\x1a|\(\d+ \w.*\)|\d+ (rows|records)\b.*
 _LINES = 40
 
 
-def without_footer(block: str, separator: str, notes: list[Note]) -> str:
-    """The last block of a file without its summary rows, which are noted."""
+def without_footer(block: str, separator: str, footer: list[str]) -> str:
+    """The last block of a file without its summary rows, which are put in `footer`."""
+    footer.clear()
     rows, end = _last_rows(block, separator), len(block)
     while rows and (not any(rows[-1]) or _is_summary(rows[-1], rows[:-1])):
         start = block.rfind("\n", 0, end) + 1
         if any(rows.pop()):
-            notes.append(Note("footer", "changed", f"Left out a line below the table: '{block[start:end][:40]}'."))
+            footer.append(block[start:end])
         end = max(start - 1, 0)
     return block[: end + 1] if end else ""
 
