@@ -25,12 +25,10 @@ def align(batches: Batches, settings: AlignSettings) -> Aligned:
             "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
             "--batch-length. `dlspp segment` cuts a single series.",
         )
-    if 2 * batches.lengths.count(1) > len(batches):
+    if batches.roles.batch and 2 * batches.lengths.count(1) > len(batches):
         raise DlsppError(
             f"{batches.lengths.count(1):,} of the {len(batches):,} batches have one sample, and so no phases.",
-            f"{batches.roles.batch} tells rows apart, not batches: name another column with --batch."
-            if batches.roles.batch
-            else "Check --axes and --batch-length.",
+            f"{batches.roles.batch} tells rows apart, not batches: name another column with --batch.",
         )
     refuse_codes(batches)
     batches, clocks = without_jumps(batches)

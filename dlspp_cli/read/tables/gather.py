@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -94,7 +93,8 @@ class Gathered:
         else:
             for name, column in zip(plan.numbers, values, strict=True):
                 self._count_tokens(name, block[name], np.isnan(column), table)
-        self.suspects.update(compress(edges, may_be_code(np.array([*edges.values()])).any(axis=1)))
+        names = list(edges)
+        self.suspects.update(names[place] for place in np.nonzero(may_be_code(np.array([*edges.values()])))[0])
         for place, name in enumerate(plan.numbers):
             if name in plan.flags:
                 values[place] = np.where(_flagged_bad(block[plan.flags[name]]), np.nan, values[place])

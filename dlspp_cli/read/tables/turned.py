@@ -64,7 +64,7 @@ def turned(tables: Batches, units: Sequence[str]) -> Batches:
 
 
 def _until_last(values: Floats) -> Mask:
-    return np.logical_or.accumulate(~np.isnan(values).all(axis=1)[::-1])[::-1]
+    return np.asarray(np.arange(len(values)) <= np.nonzero(~np.isnan(values))[0].max(initial=-1))
 
 
 def _means_batch(stem: str | None) -> bool:
