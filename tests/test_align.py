@@ -201,13 +201,17 @@ def test_an_odd_batch_is_left_out_with_its_cause_and_the_rest_left_alone():
         (pd.concat([first, second]), "two runs under one name: 1 (from 2024-05-13 08:59:00 to 2024-05-14 08:00:00)"),
         (wild, "far from the rest of the batch: 1 (from 1970-01-01 00:00:00 to"),
         (paused(first[:45], 300), "longer than the rest of the batch: 1 (from 2024-05-13 08:19:00"),
-        (first[:45], "not lasting the 60 samples of all others: batch 1."),
     ]:
         result = aligned([odd, *others])
         assert cause in said(result)
         np.testing.assert_array_equal(cube_of(result), cube_of(aligned(others)))
-    assert aligned([first[:45], *others], "dtw").cube.batches == 7
-    np.testing.assert_allclose(cube_of(aligned([first[:57], *others]))[1:], cube_of(aligned(others)))
+
+
+def test_one_batch_of_another_length_is_stretched_and_the_rest_left_alone():
+    first, *others = timed_runs()
+    result = aligned([first[:45], *others])
+    assert "only those of another length: 1 " in said(result)
+    np.testing.assert_allclose(cube_of(result)[1:], cube_of(aligned(others)))
 
 
 def test_names_that_all_recur_are_refused_but_a_hold_in_every_batch_is_not():

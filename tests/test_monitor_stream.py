@@ -219,3 +219,8 @@ def test_a_model_never_replaces_a_data_file(tmp_path):
     (path := tmp_path / "other.csv").write_text("a,b\n")
     assert "would replace the data" in refusal("fit", SAMPLES / "fermenter.npz", "-o", path)
     assert path.read_text() == "a,b\n"
+
+
+def test_a_role_can_be_turned_off(model, whole, tmp_path):
+    content = FRAME.assign(step="run").to_csv(index=False)
+    assert both_ways(model, content, tmp_path, "--step", "none").out == whole

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dlspp_cli.batches import Roles
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
-from dlspp_cli.read.spelling.names import match, numbered
+from dlspp_cli.read.spelling.names import match, numbered, same_unit
 from dlspp_cli.settings import ReadSettings
 
 
@@ -55,7 +55,7 @@ class Expected:
                 "Name the columns as they were named for dlspp fit.",
             )
         for name, unit, place in zip(self.variables, self.units, places, strict=True):
-            if unit and units and place is not None and units[place] and not match(unit, [units[place]]):
+            if units and place is not None and not same_unit(unit, units[place]):
                 cause = f"{name} is in {units[place]}, but the model was fitted in {unit}."
                 raise DlsppError(cause, f"Convert it, or if the two are the same, write {unit}.")
         message = f"The data has no {listing(absent)}: estimated from the other variables, and not watched."

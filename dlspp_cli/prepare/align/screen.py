@@ -10,15 +10,12 @@ from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, listing
 from dlspp_cli.prepare.align.recipe import Runs, common_recipe, step_runs
-from dlspp_cli.prepare.align.sampling import Track, prevailing_length
+from dlspp_cli.prepare.align.sampling import Track
 from dlspp_cli.prepare.standardize import require_squarable
 
 MOSTLY_MISSING = 0.5
 CUT_SHORT = 0.5
-#: Among batches of one length, another may differ by this share and still be stretched to it.
-NEARLY_EQUAL = 0.05
 _EXCLUDE = "--exclude-batches leaves a batch out without this note."
-_WARP_ALL = "--align dtw or --align linear keeps every batch, and aligns them all."
 
 
 @dataclass(frozen=True)
@@ -44,8 +41,8 @@ def outline(track: Track, variables: Sequence[str]) -> Outline:
     return Outline(track.length, missing, in_holes, track.is_even, start, step_runs(track))
 
 
-def screen(batches: Batches, outlines: Sequence[Outline], auto: bool) -> tuple[Batches, list[Outline]]:
-    """The batches and variables that are fit for use, with notes on the others. `auto` if no way to align is given."""
+def screen(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batches, list[Outline]]:
+    """The batches and variables that are fit for use, with notes on the others."""
     lengths, missing = np.array([one.length for one in outlines]), np.array([one.missing for one in outlines])
     in_holes = np.array([one.in_holes for one in outlines])
     # One wrong date makes a batch seem endless, so its holes do not count towards the usual duration.
@@ -57,10 +54,6 @@ def screen(batches: Batches, outlines: Sequence[Outline], auto: bool) -> tuple[B
     usable, variable_notes = usable_variables(batches, missing[recorded if recorded.any() else whole].mean(axis=0))
     empty = whole & (1 - (1 - missing[:, usable].mean(axis=1)) * (1 - in_holes) > MOSTLY_MISSING)
     sparse = empty & (in_holes > missing[:, usable].mean(axis=1))
-    fit = whole & ~empty
-    # Warping all batches for the sake of one would blur the phases of those that were aligned already.
-    length = prevailing_length(lengths[fit].tolist()) if auto and len(recipe) < 2 and fit.any() else None
-    odd = fit & (np.abs(lengths - length) > max(NEARLY_EQUAL * length, 1)) if length else np.zeros_like(fit)
     in_turn = f"--ignore '{batches.roles.time}' takes the rows in turn."
     last_step = batches.steps[recipe[-1]] if recipe else ""
     notes = [
@@ -68,10 +61,9 @@ def screen(batches: Batches, outlines: Sequence[Outline], auto: bool) -> tuple[B
         *_left_out(batches, unfinished, "cut-short", f"cut short (never reaching step {last_step})"),
         *_left_out(batches, empty & ~sparse, "missing-batch", "more than half missing"),
         *_left_out(batches, sparse, "missing-batch", "lacking rows or values for more than half the time", in_turn),
-        *_left_out(batches, odd, "odd-length", f"not lasting the {length} samples of all others", _WARP_ALL),
         *variable_notes,
     ]
-    kept = np.flatnonzero(fit & ~odd).tolist()
+    kept = np.flatnonzero(whole & ~empty).tolist()
     if len(kept) < 2:
         raise DlsppError(
             f"Fewer than two batches are left. {' '.join(note.message for note in notes)}",

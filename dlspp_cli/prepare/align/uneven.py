@@ -26,7 +26,7 @@ def align_uneven(recorded: Batches, settings: AlignSettings) -> Aligned:
     as_they_are = settings.align == "none" and len(set(recorded.lengths)) == 1
     interval = None if as_they_are else usual_interval(recorded)
     outlines = [outline(track(batch, interval), recorded.variables) for batch in recorded]
-    batches, outlines = screen(recorded, outlines, settings.align == "auto" and not settings.indicator)
+    batches, outlines = screen(recorded, outlines)
     longest = max(one.length for one in outlines)
     require_memory(64.0 * longest * len(batches.variables), f"A batch of {longest:,} samples", "Check its times.")
     warp = make_warp(batches, outlines, interval, settings)

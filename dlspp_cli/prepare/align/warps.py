@@ -45,8 +45,10 @@ def make_warp(batches: Batches, outlines: Sequence[Outline], interval: float | N
     if method == "step" or (method == "auto" and by_steps):
         return _by_steps(batches, recipe, outlines)
     linear = Warp("linear", "by stretching each evenly", lambda one: np.linspace(0, one.ticks[-1], samples))
-    if method == "auto" and prevailing_length(lengths):
-        return linear._replace(how="by stretching the few of another length")
+    # Warping all batches for the sake of a few would blur the phases of those that were aligned already.
+    if method == "auto" and (usual := prevailing_length(lengths)):
+        odd = (name for name, length in zip(batches.names, lengths, strict=True) if length != usual)
+        return linear._replace(how=f"by stretching only those of another length: {listing(odd)}")
     if method == "linear" or (method != "indicator" and samples < _FEWEST_TO_WARP):
         return linear
     examples = [track(batches.load(index), interval).unbroken() for index in _examples(batches, lengths)]

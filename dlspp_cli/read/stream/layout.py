@@ -8,7 +8,7 @@ from functools import lru_cache
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.spelling.labels import step_numbers
-from dlspp_cli.read.spelling.names import distinct, fold, match, named, numbered, require, tidy, words
+from dlspp_cli.read.spelling.names import distinct, fold, is_none, match, named, numbered, require, tidy, words
 from dlspp_cli.read.spelling.numbers import (
     DECIMALS,
     decimal_mark,
@@ -83,6 +83,8 @@ class RowLayout:
         self.step_number = lru_cache(256)(lambda label: int(step_numbers([label], expected.steps)[0]))
 
     def _place(self, role: str, wanted: str | None, free: list[str]) -> int | None:
+        if is_none(wanted, self.names):
+            return None
         if wanted:
             return self.names.index(require(wanted, self.names, "column", f"--{role}"))
         likely = named(free, role, (0, 1)) if free else []
