@@ -34,11 +34,10 @@ def leading_values(scatters: Floats, count: int, iterate: bool = True) -> tuple[
 def iterate_leading(scatters: Floats, count: int) -> tuple[Floats, Floats]:
     """Values and vectors; the values are NaN where they did not converge, or where iterating does not pay."""
     found, vectors = np.full((len(scatters), count), np.nan), np.empty((*scatters.shape[:2], count))
-    size = max(12, 2 * count + 2)
-    if scatters.shape[1] < max(_SMALLEST_WORTH_ITERATING, 4 * size):
+    if not worth_iterating(scatters.shape[1], count):
         return found, vectors
     traces = np.einsum("nii->n", scatters)
-    basis = _rough_basis(scatters, traces, size)
+    basis = _rough_basis(scatters, traces, _basis_size(count))
     pending = np.arange(len(scatters))
     for rounds_left in reversed(range(_ROUNDS)):
         image = scatters @ basis
@@ -65,6 +64,14 @@ def iterate_leading(scatters: Floats, count: int) -> tuple[Floats, Floats]:
             image = scatters @ image - shift[:, None] * image
         basis = np.linalg.qr(image).Q
     return found, vectors
+
+
+def worth_iterating(columns: int, count: int) -> bool:
+    return columns >= max(_SMALLEST_WORTH_ITERATING, 4 * _basis_size(count))
+
+
+def _basis_size(count: int) -> int:
+    return max(12, 2 * count + 2)
 
 
 def _rough_basis(scatters: Floats, traces: Floats, size: int) -> Floats:

@@ -76,9 +76,9 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     usable = [tried for tried in components if tried < columns] or [min(components)]
     most = material.spectra(lags, max(usable)).depth
     held_out, trials = HeldOut(material, aligned.batches.names, lags, most), []
-    for tried in usable:
+    for tried in reversed(usable):  # the eigenvalues of a larger A serve the smaller ones
         ranking = material.ranking(settings.cost, tried, lags)
-        trials += _try(ranking, replace(settings, components=tried, lags=lags), methods, held_out)
+        trials[:0] = _try(ranking, replace(settings, components=tried, lags=lags), methods, held_out)
     best, why = choose_components(material, lags)
     suggested = min(trials, key=lambda trial: abs((trial.components or 0) - best))
     reasons = suggested.split.reasons | ({"components": why} if len(usable) > 1 else {})
