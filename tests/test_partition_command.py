@@ -134,7 +134,8 @@ def test_tiny_data_gets_an_answer_or_a_message(tmp_path, shape, command):
 
 def test_jobs_past_the_limits_are_refused(tmp_path):
     np.save(path := tmp_path / "wide.npy", np.random.default_rng(0).normal(size=(3, 5000, 20)))
-    assert "GB of memory" in refusal("partition", path, "--axes", "bvt", "-C", 2, "-A", 1, "-d", 10)
+    for command in (["partition"], ["elbow"], ["fit", "-o", tmp_path / "model"]):
+        assert "GB of memory" in refusal(*command, path, "--axes", "bvt", "-d", 10)
 
 
 def test_an_input_is_never_replaced(tmp_path):

@@ -9,8 +9,9 @@ MOST_COMPONENTS = 5
 
 def choose_components(material: Material, lags: int) -> tuple[int, str]:
     """A, and the reason. Lags are left out of the count: they repeat a driver, and add none."""
+    columns = material.scatters(lags).columns  # first, so that one pass serves both and a job too large stops here
     found = components_above_chance(material.scatters(0))
-    components = max(1, min(found, MOST_COMPONENTS, material.scatters(lags).columns - 1))
+    components = max(1, min(found, MOST_COMPONENTS, columns - 1))
     reason = f"parallel analysis finds {counted(found, 'component')} above chance"
     if found != components:
         reason += f", and {components} is the {'fewest' if found < components else 'most'} that is used"

@@ -11,7 +11,7 @@ from dlspp_cli.phases import Ends
 from dlspp_cli.search.narrow import narrow
 from dlspp_cli.search.table import Table
 
-#: Table updates (places² × phases / 2) that are taken on: about an hour's work, without and with pruning.
+#: Table updates (places² × phases / 2) that are taken on: an hour or two of work, without and with pruning.
 MOST_UPDATES = {False: 5e11, True: 5e13}
 
 _REMEDY = "Use --method bottom-up or top-down, ask for fewer phases, or thin out the samples."
