@@ -207,11 +207,31 @@ def test_an_odd_batch_is_left_out_with_its_cause_and_the_rest_left_alone():
         np.testing.assert_array_equal(cube_of(result), cube_of(aligned(others)))
 
 
-def test_one_batch_of_another_length_is_stretched_and_the_rest_left_alone():
+@pytest.mark.parametrize("kept", [slice(45), slice(15, None)], ids=["end lost", "start lost"])
+def test_a_batch_that_lost_an_end_keeps_its_place_and_the_rest_are_left_alone(kept):
     first, *others = timed_runs()
-    result = aligned([first[:45], *others])
-    assert "only those of another length: 1 " in said(result)
-    np.testing.assert_allclose(cube_of(result)[1:], cube_of(aligned(others)))
+    result, whole = aligned([first[kept], *others]), cube_of(aligned([first, *others]))
+    assert "only those of another length: 1." in said(result)
+    np.testing.assert_allclose(cube_of(result)[1:], whole[1:])
+    np.testing.assert_allclose(cube_of(result)[0, :, kept], whole[0, :, kept])
+
+
+def test_a_lone_slow_batch_is_stretched():
+    first, *others = timed_runs()
+    slow = pd.DataFrame(np.sin(np.linspace(0, 59, 80)[:, None] / [9, 14]), columns=["a", "b"])
+    slow["time"] = pd.date_range(first.time[0], periods=80, freq="min")
+    np.testing.assert_allclose(cube_of(aligned([slow, *others]))[0], np.sin(np.arange(60) / [[9], [14]]), atol=0.05)
+
+
+def test_idle_rows_under_one_label_are_no_batch():
+    runs = timed_runs(count=14)
+    result = aligned([pd.concat([run[-1:] for run in runs]), *runs])
+    assert result.cube.batches == 14
+    assert "over 10 times the median duration: batch 1" in said(result)
+
+
+def test_an_uneven_clock_that_all_share_is_pointed_out():
+    assert "pace changes at sample 30" in said(aligned([run.drop(range(30, 60, 2)) for run in timed_runs()]))
 
 
 def test_names_that_all_recur_are_refused_but_a_hold_in_every_batch_is_not():

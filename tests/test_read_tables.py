@@ -438,3 +438,28 @@ def test_the_footers_of_a_folder_make_one_note(tmp_path):
 def test_a_groupby_is_a_batch_for_each_group(keys):
     batches = read_batches(plant().groupby(keys), ReadSettings())
     assert (batches.names, batches.variables) == (("A", "B", "C", "D"), ("flow", "pH"))
+
+
+def semicolon_table(flows):
+    rows = [f"B{row // 12};{row % 12};{flow};{row % 7},25" for row, flow in enumerate(flows)]
+    return "\n".join(["batch;time;flow;level", *rows, ""])
+
+
+def test_a_point_among_decimal_commas_needs_a_sign_that_it_groups_thousands():
+    doubtful = semicolon_table([f"49.{900 + row}" for row in range(36)])
+    assert "'49.900' may be a decimal mark" in refusal("inspect", "-", stdin=doubtful)
+    assert run("inspect", "-", "--decimal", "comma", stdin=doubtful).code == 0
+    grouped = semicolon_table([f"{980 + row:,}".replace(",", ".") for row in range(36)])
+    assert "1,015" in run("inspect", "-", "--format", "table", stdin=grouped).out
+
+
+def test_a_name_that_comes_again_without_a_clock_is_refused():
+    rows = [f"B{row // 12 % 3},{row * 7 % 5},{row * 3 % 11}" for row in range(72)]
+    assert "B0 starts at data row 1 and again at 37" in refusal(
+        "inspect", "-", stdin="\n".join(["batch,a,b", *rows, ""])
+    )
+
+
+def test_further_labels_and_steps_are_no_variables():
+    rows = [f"B{row // 12},{400 + row // 12},{'ab'[row % 12 // 6]},{row % 12 // 6},{row * 7 % 5}" for row in range(48)]
+    assert result("inspect", "-", stdin="\n".join(["batch,OrderNo,phase,step,a", *rows, ""]))["variables"] == ["a"]

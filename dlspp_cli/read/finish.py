@@ -9,8 +9,8 @@ from dlspp_cli.errors import DlsppError
 from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.read.codes import code_notes
 from dlspp_cli.read.missing import gap_notes
-from dlspp_cli.read.spelling.names import fold, is_none, match, rank, require, tidy
-from dlspp_cli.read.steps import find_step, with_step
+from dlspp_cli.read.spelling.names import fold, is_identifier, is_none, match, rank, require, tidy
+from dlspp_cli.read.steps import find_step, lasts, levels_in_turn, with_step
 from dlspp_cli.settings import ReadSettings
 
 
@@ -53,7 +53,9 @@ def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batch
                 "is neither modelled nor watched; --step none keeps it as a variable."
             )
             batches = batches.noting(Note("guessed-step", "assumed", message))
-    others = {names[column]: _other_role(names[column], found, bool(wanted)) for column in free if column != step}
+    others = {
+        names[column]: _other_role(batches, column, found, bool(wanted), step) for column in free if column != step
+    }
     chosen = [name for name in dict.fromkeys(wanted) if name not in ignored] or [n for n in others if not others[n]]
     unused |= dict.fromkeys(ignored, "ignored") | {name: role for name, role in others.items() if role}
     if not chosen:
@@ -97,11 +99,19 @@ def _are_new_names(wanted: Sequence[str], numbered: Sequence[str]) -> bool:
     return len(set(wanted)) == len(numbered) and not any(match(name, numbered) for name in wanted)
 
 
-def _other_role(name: str, found: Found, selective: bool) -> str:
+def _other_role(batches: Batches, column: int, found: Found, selective: bool, step: int | None) -> str:
     """Why a column is no variable; nothing if it is one."""
+    name = batches.variables[column]
     if name in found.levels:
         return "text" if found.levels[name] or found.tokens.get(name) else "empty"
-    return "not asked for" if selective else ""
+    if selective:
+        return "not asked for"
+    if step is not None and rank(name, "step") == 0 and lasts(batches, column):
+        return "another step"
+    labels = (
+        is_identifier(name) and len(batches) > 1 and all(len(levels_in_turn(b.values[:, column])) < 2 for b in batches)
+    )
+    return "batch label" if labels else ""
 
 
 def _role_notes(batches: Batches) -> Iterator[Note]:

@@ -41,7 +41,7 @@ def find_step(batches: Batches, free: Sequence[int], worded: Sequence[str]) -> i
     """The step, among the columns `free`: by its name, or by running through the same levels in every batch."""
     names = batches.variables
     for column in sorted(free, key=lambda column: (names[column] not in worded, names[column])):
-        if rank(names[column], "step") == 0 and _lasts(batches, column, names[column] in worded):
+        if rank(names[column], "step") == 0 and lasts(batches, column, names[column] in worded):
             return column
     if len(batches) < 2:
         return None
@@ -88,7 +88,7 @@ def with_step(batches: Batches, column: int, texts: Sequence[str] | None) -> Bat
     return replace(batches, load=load, steps=steps, roles=replace(batches.roles, step=name))
 
 
-def _lasts(batches: Batches, column: int, worded: bool) -> bool:
+def lasts(batches: Batches, column: int, worded: bool = False) -> bool:
     """Whether a column that is named like the step holds its values for a while, as a phase angle does not."""
     values = batches.load(int(np.argmax(batches.lengths))).values[:, column]
     runs = levels_in_turn(values)

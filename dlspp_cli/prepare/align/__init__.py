@@ -6,9 +6,10 @@ import numpy as np
 
 from dlspp_cli.batches import Batches
 from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import counted
+from dlspp_cli.notes import Note, counted, listing
 from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.prepare.align.jumps import without_jumps
+from dlspp_cli.prepare.align.sampling import HOLE
 from dlspp_cli.read.codes import refuse_codes
 from dlspp_cli.settings import ALIGNMENTS, AlignSettings
 
@@ -32,6 +33,8 @@ def align(batches: Batches, settings: AlignSettings) -> Aligned:
         )
     refuse_codes(batches)
     batches, clocks = without_jumps(batches)
+    if batches.one_clock and batches.roles.time:
+        batches = batches.noting(*_shared_pace(batches))
     ready = batches.complete and batches.one_clock and not batches.steps
     if ready and settings.align in ("auto", "none") and not settings.indicator:
         rows = np.arange(batches.lengths[0], dtype=np.float64)
@@ -39,3 +42,14 @@ def align(batches: Batches, settings: AlignSettings) -> Aligned:
     from dlspp_cli.prepare.align.uneven import align_uneven
 
     return replace(align_uneven(batches, settings), clocks=clocks)
+
+
+def _shared_pace(batches: Batches) -> list[Note]:
+    """A clock that all batches share aligns them however uneven it is, and resampling would only invent rows."""
+    pauses = np.diff(time) if (time := batches.load(0).time) is not None else np.empty(0)
+    changes = np.flatnonzero((pauses[1:] > HOLE * pauses[:-1]) | (pauses[:-1] > HOLE * pauses[1:])) + 2
+    message = (
+        f"All batches share one uneven clock, and their rows are taken as they are. Its pace changes at sample "
+        f"{listing(changes)}; with lags, that alone can make a boundary."
+    )
+    return [Note("shared-pace", "assumed", message, "-d 0 is blind to the pace.")] if len(changes) else []

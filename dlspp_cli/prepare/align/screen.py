@@ -15,6 +15,8 @@ from dlspp_cli.prepare.standardize import require_squarable
 
 MOSTLY_MISSING = 0.5
 CUT_SHORT = 0.5
+#: Idle rows between the runs that share one label last this many times as long as a batch, or more.
+ENDLESS = 10
 _EXCLUDE = "--exclude-batches leaves a batch out without this note."
 
 
@@ -46,10 +48,11 @@ def screen(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batches, list
     lengths, missing = np.array([one.length for one in outlines]), np.array([one.missing for one in outlines])
     in_holes = np.array([one.in_holes for one in outlines])
     # One wrong date makes a batch seem endless, so its holes do not count towards the usual duration.
-    brief = lengths < CUT_SHORT * np.median(np.where(in_holes > MOSTLY_MISSING, lengths * (1 - in_holes), lengths))
+    usual = np.median(np.where(in_holes > MOSTLY_MISSING, lengths * (1 - in_holes), lengths))
+    brief, endless = lengths < CUT_SHORT * usual, lengths * (1 - in_holes) > ENDLESS * usual
     recipe = common_recipe([one.runs for one in outlines])
     unfinished = np.array([bool(recipe) and recipe[-1] not in one.runs.steps for one in outlines]) & ~brief
-    whole = ~(brief | unfinished)
+    whole = ~(brief | endless | unfinished)
     recorded = whole & (missing.min(axis=1) <= MOSTLY_MISSING)
     usable, variable_notes = usable_variables(batches, missing[recorded if recorded.any() else whole].mean(axis=0))
     empty = whole & (1 - (1 - missing[:, usable].mean(axis=1)) * (1 - in_holes) > MOSTLY_MISSING)
@@ -58,7 +61,8 @@ def screen(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batches, list
     last_step = batches.steps[recipe[-1]] if recipe else ""
     notes = [
         *_left_out(batches, brief, "cut-short", "cut short (under half the median duration)"),
-        *_left_out(batches, unfinished, "cut-short", f"cut short (never reaching step {last_step})"),
+        *_left_out(batches, endless, "endless", f"no batch, lasting over {ENDLESS} times the median duration"),
+        *_left_out(batches, unfinished & ~endless, "cut-short", f"cut short (never reaching step {last_step})"),
         *_left_out(batches, empty & ~sparse, "missing-batch", "more than half missing"),
         *_left_out(batches, sparse, "missing-batch", "lacking rows or values for more than half the time", in_turn),
         *variable_notes,

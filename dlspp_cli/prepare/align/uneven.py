@@ -101,8 +101,9 @@ def _notes(
     if places := [pause.text(b.name, batches.roles) if (pause := longest_pause(b)) else b.name for b in holed]:
         message = f"No rows were logged for more than a tenth of the time in {listing(places, 3)}: taken for gaps."
         yield Note("holes", "changed", message, "To leave such batches out, name them in --exclude-batches.")
-    if warp.method != "none":
-        message = f"Aligned the batches to {counted(samples, 'sample')} {warp.how} (--align {warp.method})."
+    if warp.how:
+        option = "" if warp.method == "none" else f" (--align {warp.method})"
+        message = f"Aligned the batches to {counted(samples, 'sample')} {warp.how}{option}."
         yield Note("aligned", "changed", message, "--align names another way.")
     recipe = common_recipe([one.runs for one in outlines])
     if odd := [name for name, one in zip(batches.names, outlines, strict=True) if one.runs.steps != recipe]:

@@ -13,6 +13,7 @@ from dlspp_cli.prepare.align.indicator import SETBACK, IndicatorWarp, direction,
 from dlspp_cli.prepare.align.recipe import StepWarp, common_recipe
 from dlspp_cli.prepare.align.sampling import Track, prevailing_length, shared_length, track
 from dlspp_cli.prepare.align.screen import Outline
+from dlspp_cli.prepare.align.stragglers import Stragglers
 from dlspp_cli.prepare.align.warping import TimeWarp
 from dlspp_cli.prepare.interpolate import at_positions
 from dlspp_cli.read.spelling.names import require
@@ -47,11 +48,10 @@ def make_warp(batches: Batches, outlines: Sequence[Outline], interval: float | N
     linear = Warp("linear", "by stretching each evenly", lambda one: np.linspace(0, one.ticks[-1], samples))
     # Warping all batches for the sake of a few would blur the phases of those that were aligned already.
     if method == "auto" and (usual := prevailing_length(lengths)):
-        odd = (name for name, length in zip(batches.names, lengths, strict=True) if length != usual)
-        return linear._replace(how=f"by stretching only those of another length: {listing(odd)}")
+        return _with_stragglers(batches, outlines, interval, usual, linear)
     if method == "linear" or (method != "indicator" and samples < _FEWEST_TO_WARP):
         return linear
-    examples = [track(batches.load(index), interval).unbroken() for index in _examples(batches, lengths)]
+    examples = _examples(batches, lengths, interval)
     if method == "indicator":
         return _along(batches, _named_indicator(batches, examples, settings.indicator, samples))
     warping = TimeWarp(examples, samples)
@@ -84,6 +84,19 @@ def _unwarped(outlines: Sequence[Outline], length: int | None, interval: float |
     return Warp("none", "", targets)
 
 
+def _with_stragglers(
+    batches: Batches, outlines: Sequence[Outline], interval: float | None, length: int, linear: Warp
+) -> Warp:
+    usual = [index for index, one in enumerate(outlines) if one.length == length]
+    odd = listing(name for name, one in zip(batches.names, outlines, strict=True) if one.length != length)
+    examples = _examples(batches.select(usual), [length] * len(usual), interval)
+    warps = [linear.targets]
+    if length >= _FEWEST_TO_WARP:
+        warps.append(TimeWarp(examples, length))
+    placing = Stragglers(examples, _unwarped(outlines, length, interval).targets, warps)
+    return Warp("none", f"by shifting or warping only those of another length: {odd}", placing)
+
+
 def _by_steps(batches: Batches, recipe: tuple[int, ...], outlines: Sequence[Outline]) -> Warp:
     if not recipe:
         cause = (
@@ -100,7 +113,11 @@ def _along(batches: Batches, warp: IndicatorWarp) -> Warp:
     return Warp("indicator", f"along {batches.variables[warp.column]}", warp)
 
 
-def _examples(batches: Batches, lengths: Sequence[int]) -> list[int]:
+def _examples(batches: Batches, lengths: Sequence[int], interval: float | None) -> list[Floats]:
+    return [track(batches.load(index), interval).unbroken() for index in _varied(batches, lengths)]
+
+
+def _varied(batches: Batches, lengths: Sequence[int]) -> list[int]:
     """Batches of all durations. Ties go by content, so that neither order nor names nor units matter."""
     if len(batches) <= EXAMPLES:
         return list(range(len(batches)))

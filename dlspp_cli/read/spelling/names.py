@@ -64,6 +64,11 @@ def rank(name: str, role: str) -> int | None:
     return next((tier for tier, pattern in enumerate(_ROLES[role]) if re.fullmatch(pattern, words(name))), None)
 
 
+def is_identifier(name: str) -> bool:
+    """Whether a name such as OrderNo or Recipe ID says that its numbers are labels."""
+    return bool(re.fullmatch(r".+ (id|no|nr|number|nummer|code)", words(name)))
+
+
 def named(names: Iterable[str], role: str, tiers: Sequence[int] = (0, 1, 2)) -> list[str]:
     """The names that mean `role`, surest first."""
     return sorted((name for name in names if rank(name, role) in tiers), key=lambda name: (rank(name, role), name))

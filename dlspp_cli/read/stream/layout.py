@@ -77,6 +77,7 @@ class RowLayout:
             if words(flag).startswith(f"{words(names[column])} ")
         ]
         self._decimal = DECIMALS.get(settings.decimal or "", settings.decimal)
+        self._certain = settings.decimal is not None
         self._date_order = settings.date_order
         self.time_kind: str | None = None
         self.label = lru_cache(256)(tidy)
@@ -117,12 +118,16 @@ class RowLayout:
         return [self._number(cells[column], cells) for column in self._columns]
 
     def _number(self, text: str, row: list[str]) -> float:
-        if self._decimal is None and "," in text:
-            self._decimal = decimal_mark(row) or ("," if self.separator == ";" else None)
+        if self._decimal is None and ("," in text or "." in text):
+            self._decimal = decimal_mark(row) or ("," if self.separator == ";" and "," in text else None)
             if self._decimal is None and is_doubtful(text):
                 raise UnreadableError(f"the comma in '{text}' may be a decimal mark or group thousands; give --decimal")
+        if self._decimal == "," and "." in text:
+            if not self._certain and decimal_mark([text]) is None and is_number(text):
+                raise UnreadableError(f"the point in '{text}' may be a decimal mark or group thousands; give --decimal")
+            return parse_number(text, ",", shared_unit([text]))
         try:
-            return float(text.replace(",", ".") if self._decimal == "," and "." not in text else text) + 0.0
+            return float(text.replace(",", ".") if self._decimal == "," else text) + 0.0
         except ValueError:
             return parse_number(text, self._decimal, shared_unit([text]))
 

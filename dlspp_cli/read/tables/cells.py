@@ -75,6 +75,21 @@ def to_numbers(cells: Cells, name: str, decimal: str | None, unit: str = "", cer
     return values
 
 
+def require_evident_grouping(cells: Cells, values: Floats, name: str) -> None:
+    """Among decimal commas, 49.912 is read as 49912. That needs a sign from the rest of its column."""
+    if _typed_numbers(cells) or not (large := np.abs(values) >= 1000).any():
+        return
+    texts = _as_text(cells)
+    doubtful = large & (_floats(pc.match_substring_regex(texts, r"^\s*[+-]?\d{1,3}\.\d{3}\s*$")) == 1)
+    others = np.abs(values[~doubtful & np.isfinite(values)])
+    if doubtful.any() and others.max(initial=0) < np.abs(values[doubtful]).min() / 30:
+        raise DlsppError(
+            f"In column {name}, the point in '{text_at(texts, int(doubtful.argmax()))}' may be a decimal mark or may "
+            "group thousands, as the table has decimal commas.",
+            "If it groups thousands, give --decimal comma; if not, use one decimal mark throughout.",
+        )
+
+
 def to_seconds(cells: Cells, orders: Sequence[str]) -> list[Floats]:
     """For each date order: timestamps as seconds since 1970, times of day or durations as seconds, and else NaN."""
     if pa.types.is_timestamp(cells.type) or pa.types.is_duration(cells.type):

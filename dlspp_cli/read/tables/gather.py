@@ -15,8 +15,16 @@ from dlspp_cli.read.spelling.labels import Labels, step_key
 from dlspp_cli.read.spelling.names import fold, match, rank, tidy
 from dlspp_cli.read.spelling.numbers import is_number, parse_number
 from dlspp_cli.read.steps import carry_forward
-from dlspp_cli.read.tables.cells import count_texts, map_distinct, text_at, to_numbers, to_seconds
+from dlspp_cli.read.tables.cells import (
+    count_texts,
+    map_distinct,
+    require_evident_grouping,
+    text_at,
+    to_numbers,
+    to_seconds,
+)
 from dlspp_cli.read.tables.plan import Plan
+from dlspp_cli.read.tables.reuse import Stretches
 from dlspp_cli.read.tables.table import Cells, Table
 from dlspp_cli.read.tables.units import Units
 from dlspp_cli.settings import ReadSettings
@@ -51,9 +59,12 @@ class Gathered:
 
     def add(self, table: Table, blocks: Iterable[Block], label: str) -> None:
         """Take in a table. `label` names its batch if it has no column for that."""
+        stretches = Stretches()
         for block in blocks:
             if rows := len(next(iter(block.values()))):
                 batch = self._batch_codes(block, rows, table, label)
+                if not (self.plan.time or self.plan.tag):
+                    stretches.add(batch, self.batches.texts, table.source)
                 self.keep(np.stack(self._columns(block, table), axis=1), batch, table.source)
                 self.rows += rows
 
@@ -78,6 +89,8 @@ class Gathered:
         def numbers(name: str) -> Floats:
             unit, certain = plan.units.get(name, ""), self.settings.decimal is not None
             values = to_numbers(block[name], name, table.decimal, unit, certain)
+            if table.decimal == "," and not certain:
+                require_evident_grouping(block[name], values, name)
             edges[name] = _edges(values)  # they show infinities too, so a clean column needs no other pass
             if self._codes or not all(map(math.isfinite, edges[name])):
                 values = blank_out(values, self._codes)
