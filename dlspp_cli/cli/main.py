@@ -109,6 +109,7 @@ def main() -> None:
     # The matrices are small: BLAS threads would only fight our own. This must precede NumPy's import.
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[library] = "1"
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves a gigabyte, which ulimit may deny
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     # Data in a pipe is UTF-8 like the files, whatever the locale.
     encoding = None if sys.stdout.isatty() else "utf-8"

@@ -38,7 +38,7 @@ def read_tables(
     plan = plan_columns(Sample(first, largest.decimal), settings, largest.headed, len(tables) == 1, series)
     if not plan.numbers:
         raise no_variables(names)
-    gathered = Gathered(plan, settings)
+    gathered = Gathered(plan, settings, sum(table.size for table in tables))
     tentative = trained and plan.tag and not (plan.batch or settings.batch)
     if trained and tentative:
         plan.batch_tag = trained.batch

@@ -41,9 +41,10 @@ class Gathered:
     `pieces[i]` are the places of batch i's rows, in the order of the input.
     """
 
-    def __init__(self, plan: Plan, settings: ReadSettings) -> None:
+    def __init__(self, plan: Plan, settings: ReadSettings, input_bytes: int) -> None:
         self.plan, self.settings = plan, settings
-        self.store = Store(RESIDENT_BYTES)
+        # A small file must not reserve it all. The size is 0 where it is not known.
+        self.store = Store(min(RESIDENT_BYTES, 64 * input_bytes or RESIDENT_BYTES) // 8 * 8)
         self.batches, self.tags = Labels(), Labels(fold)
         self.pieces: defaultdict[int, list[Stored]] = defaultdict(list)
         self.levels = defaultdict[str, Labels](lambda: Labels(step_key))
