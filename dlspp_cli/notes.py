@@ -30,3 +30,8 @@ def counted(count: int, noun: str) -> str:
     """'1 batch', '2 batches'."""
     ending = "" if count == 1 else "es" if noun.endswith(("ch", "s")) else "s"
     return f"{count:,} {noun}{ending}"
+
+
+def sized(batches: int, variables: int, samples: int) -> str:
+    """'40 batches × 8 variables × 160 samples'."""
+    return f"{counted(batches, 'batch')} × {counted(variables, 'variable')} × {counted(samples, 'sample')}"

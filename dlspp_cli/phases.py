@@ -20,6 +20,11 @@ def spans(ends: Sequence[int]) -> list[tuple[int, int]]:
     return list(zip([0, *ends[:-1]], ends, strict=True))
 
 
+def phase_of_samples(ends: Sequence[int] | Ints) -> Ints:
+    """The 0-based phase of each sample."""
+    return np.searchsorted(ends, np.arange(ends[-1]), side="right")
+
+
 def neighbours(ends: Sequence[int]) -> tuple[Ints, Ints, Ints]:
     """For each boundary: the start of the phase before it, the boundary, and the end of the phase after it."""
     starts, stops = intervals(ends)

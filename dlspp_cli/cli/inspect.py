@@ -6,7 +6,7 @@ from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from dlspp_cli.cli.output import emit, grid
-from dlspp_cli.notes import counted, listing
+from dlspp_cli.notes import counted, listing, sized
 from dlspp_cli.settings import AlignSettings, ReadSettings
 from dlspp_cli.write.text import Columns, as_records
 
@@ -59,8 +59,7 @@ def _facts(seen: "Inspection") -> Iterator[tuple[str, str]]:
         yield "steps", listing(batches.steps, 20)
     if aligned:
         cube = aligned.cube
-        size = f"{counted(cube.batches, 'batch')} × {counted(cube.variables, 'variable')}"
-        yield "modelled", f"{size} × {counted(cube.samples, 'sample')}, with --align {aligned.method}"
+        yield "modelled", f"{sized(cube.batches, cube.variables, cube.samples)}, with --align {aligned.method}"
 
 
 def _assumptions(seen: "Inspection") -> list[str]:

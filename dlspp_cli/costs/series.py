@@ -4,18 +4,13 @@ from abc import abstractmethod
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.arrays import Floats, Ints, running_sum
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.phases import Ends, spans
 
 #: Of the largest running sum. It is kept tight, so that small steps still count beside huge ones.
 ROUND_OFF = 4e-15
 _PIECE_CELLS = 16_384  # keeps every temporary array in the cache
-
-
-def running_sum(values: Floats) -> Floats:
-    """The sums of the rows [0, end), for every end."""
-    return np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)])
 
 
 def squared_norms(rows: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
@@ -10,6 +9,7 @@ from dlspp_cli.arrays import Ints
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.estimators.base import Estimator
 from dlspp_cli.parallel import single_blas_thread
+from dlspp_cli.phases import phase_of_samples
 from dlspp_cli.pipeline.elbow import Trial
 from dlspp_cli.pipeline.partition import find_phases, load_aligned, resample_boundaries
 from dlspp_cli.prepare.align.rows import batch_phases
@@ -66,7 +66,7 @@ class PhasePartitioner(Estimator):
     def predict(self, X: Any = None) -> Ints:
         """The phase, from 1, of each aligned sample. `X`, if given, must align to as many samples as were fitted."""
         check_is_fitted(self)
-        labels = np.repeat(np.arange(1, len(self.boundaries_) + 1), np.diff([0, *self.boundaries_]))
+        labels = phase_of_samples(self.boundaries_) + 1
         if X is not None:
             samples = load_aligned(X, ReadSettings(), self._settings(AlignSettings)).cube.samples
             if samples != len(labels):

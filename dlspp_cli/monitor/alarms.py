@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Mask
+from dlspp_cli.arrays import Floats, Mask, carried
 from dlspp_cli.monitor.charts import KINDS, Readings
-from dlspp_cli.monitor.memory import carried
 from dlspp_cli.monitor.model import Model
 
 #: An alarm ends only once every chart is under this share of its threshold, so that it does not chatter.

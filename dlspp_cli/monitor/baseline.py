@@ -10,6 +10,7 @@ from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.monitor.memory import Lagged, Smoothed, runs
 from dlspp_cli.monitor.scaling import Placed, Scaling, measure_scaling
 from dlspp_cli.pca import has_variance, principal_axes
+from dlspp_cli.phases import phase_of_samples
 from dlspp_cli.prepare.interpolate import bridged
 
 KEPT_VARIANCE = 0.9
@@ -50,7 +51,7 @@ class Baseline:
     @cached_property
     def phase_of(self) -> Ints:
         """The 0-based phase of each sample."""
-        return _phase_of(self.ends)
+        return phase_of_samples(self.ends)
 
     @cached_property
     def projections(self) -> Floats:
@@ -109,15 +110,11 @@ def fit_baseline(
     )
 
 
-def _phase_of(ends: Sequence[int] | Ints) -> Ints:
-    return np.searchsorted(ends, np.arange(ends[-1]), side="right")
-
-
 class _Sums:
     """Statistics that add over batches, for each phase."""
 
     def __init__(self, ends: Sequence[int], variables: int, lags: int) -> None:
-        self._phase_of, self._lags = _phase_of(ends), lags
+        self._phase_of, self._lags = phase_of_samples(ends), lags
         phases, columns = len(ends), variables * (lags + 1)
         self.rows, self.batches = np.zeros(phases, np.intp), np.zeros(phases, np.intp)
         self.scatter, self.slow = np.zeros((phases, columns, columns)), np.zeros((phases, variables, variables))

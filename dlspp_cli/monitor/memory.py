@@ -70,9 +70,3 @@ def runs(labels: Ints) -> Iterator[tuple[int, slice]]:
     """Each stretch of rows with one label."""
     cuts = [0, *((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist(), len(labels)]
     return zip(labels[cuts[:-1]].tolist(), map(slice, cuts, cuts[1:]), strict=True)
-
-
-def carried(values: np.ndarray, fresh: Mask) -> np.ndarray:
-    """Each entry that is not fresh takes the last one that is."""
-    filled: np.ndarray = values[np.maximum.accumulate(np.arange(len(values)) * fresh)]
-    return filled

@@ -20,7 +20,7 @@ from dlspp_cli.explain.changes import Explanation, explain_series, explain_struc
 from dlspp_cli.explain.stability import Stability, bootstrap
 from dlspp_cli.notes import Note
 from dlspp_cli.phases import Ends
-from dlspp_cli.pipeline.split import Split, split
+from dlspp_cli.pipeline.split import Split, can_refine, split
 from dlspp_cli.prepare.align import align
 from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.read import read_batches
@@ -107,7 +107,7 @@ def resample_boundaries(partition: Partition, resamples: int, seed: int) -> Stab
     """How the boundaries move when the same settings are run on resampled batches."""
     require_whole("bootstrap", resamples, 1)
     settings, found = partition.settings, partition.split
-    if found.count and settings.method == "bottom-up" and found.ranking is found.ranking.reported:
+    if found.count and can_refine(found.ranking, settings):
         settings = replace(settings, refine=True)
 
     def ends_of(cube: Cube) -> Ends:

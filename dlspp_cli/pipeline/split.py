@@ -62,8 +62,7 @@ def split(ranking: Ranking, settings: SearchSettings, count: Count | None = None
         if settings.method == "exact" and not ranking.reported.prunable:
             require_feasible(ranking.reported, ranking.samples, 2)  # before the time goes into choosing C
         count = count or choose_count(ranking.reported, settings.min_length, settings.max_phases)
-        refine = settings.method == "bottom-up" and ranking is ranking.reported
-        settings = replace(settings, phases=count.phases, refine=refine)
+        settings = replace(settings, phases=count.phases, refine=can_refine(ranking, settings))
     wanted = int(settings.phases)
     [ends] = find_partitions(ranking, settings.method, [wanted], settings.min_length)
     if count and settings.refine and _stands(ranking.reported, ends, count):
@@ -72,6 +71,11 @@ def split(ranking: Ranking, settings: SearchSettings, count: Count | None = None
         ends = count.ends if count else refined(ranking.reported, wanted, settings.min_length)
     notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
     return Split(ranking, settings, ends, count, notes)
+
+
+def can_refine(ranking: Ranking, settings: SearchSettings) -> bool:
+    """Whether an auto C places the boundaries too. Other searches, and the similarities, take only its count."""
+    return settings.method == "bottom-up" and ranking is ranking.reported
 
 
 def _stands(cost: Cost, plain: Ends, count: Count) -> bool:

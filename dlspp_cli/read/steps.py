@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
+from dlspp_cli.arrays import Floats, carried
 from dlspp_cli.batches import Batch, Batches
 from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.spelling.labels import number_label
@@ -19,7 +19,7 @@ MOST_UNNAMED_STEPS = 20
 
 def carry_forward(values: Floats) -> Floats:
     """Each gap takes the value before it; one at the start stays."""
-    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
+    return carried(values, ~np.isnan(values))
 
 
 def levels_in_turn(values: Floats) -> tuple[float, ...]:

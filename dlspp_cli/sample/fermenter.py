@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.phases import phase_of_samples
 
 HOURS_PER_SAMPLE = 0.5
 STEPS = ("growth", "feeding", "production", "cooling")
@@ -52,7 +53,7 @@ class Run(NamedTuple):
 def simulate(rng: np.random.Generator, ends: tuple[int, ...] = ENDS) -> Run:
     """One normal batch whose phases end at `ends`."""
     samples = ends[-1]
-    steps = np.searchsorted(ends, np.arange(samples), side="right")
+    steps = phase_of_samples(ends)
     upsets = rng.normal(size=(samples, 2))
     for sample in range(1, samples):
         upsets[sample] = _MEMORY * upsets[sample - 1] + np.sqrt(1 - np.square(_MEMORY)) * upsets[sample]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.arrays import Floats, Ints, running_sum
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.progress import advance, reporting_to
 from dlspp_cli.search.table import Table
@@ -38,7 +38,7 @@ def narrow(cost: Cost, cuts: Ints, count: int, min_length: int) -> Ints:
             return cuts
         if singles is None:
             samples = np.arange(cost.samples)
-            singles = np.concatenate([[0.0], cost(samples, samples + 1).cumsum()])
+            singles = running_sum(cost(samples, samples + 1))
         blocks = _group(cost, cuts, len(cuts) // wanted, singles, min_length)
         known, known_cost = _good_partition(cost, blocks.best_cuts, count, min_length)
         hopeful = _floors(cost, blocks, count, min_length) < known_cost - cost.tolerance

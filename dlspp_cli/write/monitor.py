@@ -8,7 +8,7 @@ from typing import Any
 from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.watch import Scored, Watch
-from dlspp_cli.notes import Note, counted
+from dlspp_cli.notes import Note, counted, sized
 from dlspp_cli.write.text import Columns, csv_lines, json_text
 
 Record = dict[str, Any]
@@ -22,7 +22,7 @@ def fit_headline(record: Record) -> str:
     shape, settings = record["shape"], record["settings"]
     return (
         f"A monitor of {counted(settings['phases'], 'phase')} and {counted(settings['lags'], 'lag')}, from "
-        f"{shape['batches']:,} batches × {shape['variables']:,} variables × {shape['samples']:,} samples."
+        f"{sized(**shape)}."
     )
 
 

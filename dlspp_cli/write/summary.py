@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from dlspp_cli.explain.changes import Change, Explanation
 from dlspp_cli.explain.stability import LEVEL, Stability
-from dlspp_cli.notes import counted, listing
+from dlspp_cli.notes import counted, listing, sized
 from dlspp_cli.phases import spans
 from dlspp_cli.pipeline.elbow import Survey
 from dlspp_cli.pipeline.partition import Partition
@@ -22,8 +22,7 @@ _LETTERS = {"phases": "C", "components": "A", "lags": "d"}
 
 def shape_text(aligned: Aligned) -> str:
     cube = aligned.cube
-    sizes = (cube.batches, "batch"), (cube.variables, "variable"), (cube.samples, "sample")
-    return " × ".join(counted(*size) for size in sizes)
+    return sized(cube.batches, cube.variables, cube.samples)
 
 
 def partition_headline(partition: Partition) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from dlspp_cli.batches import clock_text
 from dlspp_cli.explain.stability import Stability
-from dlspp_cli.phases import intervals
+from dlspp_cli.phases import intervals, phase_of_samples
 from dlspp_cli.pipeline.elbow import Trial
 from dlspp_cli.pipeline.segment import Segments
 from dlspp_cli.pipeline.split import Split
@@ -42,11 +42,11 @@ def segment_table(segments: Segments) -> Table:
 
 def approximation_table(segments: Segments) -> Table:
     """A row a sample: its segment, and the fitted value of each column."""
-    series, table = segments.series, phase_table(segments.split)
+    series = segments.series
     columns: Table = {"sample": list(range(1, series.lengths[0] + 1))}
     if (time := series.load(0).time) is not None:
         columns["time"] = [clock_text(series.roles, moment) for moment in time.tolist()]
-    columns["phase"] = [phase for phase, length in enumerate(table["length"], 1) for _ in range(length)]
+    columns["phase"] = (phase_of_samples(segments.split.ends) + 1).tolist()
     for name, fitted in zip(series.variables, segments.approximation.T.tolist(), strict=True):
         columns[f"{name} (fitted)" if name in columns else name] = fitted
     return columns

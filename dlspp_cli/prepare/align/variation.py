@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
+from dlspp_cli.arrays import Floats, running_sum
 
 _NEARBY = 8  # points on either side that share a covariance
 
@@ -48,7 +48,7 @@ class Variation:
 def _unmixing(errors: Floats) -> Floats:
     """For each point, the matrix that undoes the variables' covariance there; it changes from phase to phase."""
     points, variables, count = errors.shape
-    sums = np.cumsum(np.concatenate([np.zeros((1, variables, variables)), errors @ errors.swapaxes(1, 2)]), axis=0)
+    sums = running_sum(errors @ errors.swapaxes(1, 2))
     low, high = np.maximum(np.arange(points) - _NEARBY, 0), np.minimum(np.arange(points) + _NEARBY + 1, points)
     rows = (count * (high - low))[:, None, None]
     # The fewer the rows, the less a covariance is trusted.

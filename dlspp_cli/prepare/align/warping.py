@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.arrays import Floats, Ints, running_sum
 from dlspp_cli.prepare.align.sampling import Track
 from dlspp_cli.prepare.align.variation import Variation
 from dlspp_cli.prepare.interpolate import at_positions
@@ -121,7 +121,7 @@ class TimeWarp:
         centres = np.linspace(0, len(values) - 1, self._points) + 0.5
         reach = max(len(values) / self._points, 1.0)
         low, high = np.maximum(centres - reach, 0), np.minimum(centres + reach, len(values))
-        sums = np.vstack([np.zeros(values.shape[1]), np.cumsum(values - values[0], axis=0)])
+        sums = running_sum(values - values[0])
         return np.asarray(values[0] + (at_positions(sums, high) - at_positions(sums, low)) / (high - low)[:, None])
 
     def _standardized(self, coarse: Floats) -> Floats:

@@ -8,9 +8,6 @@ from collections.abc import Iterable
 
 PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
-#: The marks that --decimal names.
-DECIMALS = {"point": ".", "comma": ","}
-
 _STYLES = {
     mark: re.compile(rf"[+-]?({whole}(\{mark}\d*)?|\{mark}\d+)([eEdD][+-]?\d+)?", re.ASCII)
     for mark, whole in {
@@ -41,6 +38,11 @@ def is_number(text: str) -> bool:
 def means_no_value(text: str) -> bool:
     """Whether a word is one that programs write in place of a number."""
     return bool(_NO_VALUE.fullmatch(text.strip()))
+
+
+def given_mark(option: str | None) -> str | None:
+    """The mark that --decimal names. From Python it may be the mark itself."""
+    return {"point": ".", "comma": ","}.get(option or "", option)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

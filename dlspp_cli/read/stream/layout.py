@@ -10,8 +10,8 @@ from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.spelling.labels import step_numbers
 from dlspp_cli.read.spelling.names import distinct, fold, is_none, match, named, numbered, require, tidy, words
 from dlspp_cli.read.spelling.numbers import (
-    DECIMALS,
     decimal_mark,
+    given_mark,
     is_doubtful,
     is_number,
     means_no_value,
@@ -76,7 +76,7 @@ class RowLayout:
             for column in self._columns
             if words(flag).startswith(f"{words(names[column])} ")
         ]
-        self._decimal = DECIMALS.get(settings.decimal or "", settings.decimal)
+        self._decimal = given_mark(settings.decimal)
         self._certain = settings.decimal is not None
         self._date_order = settings.date_order
         self.time_kind: str | None = None

@@ -15,7 +15,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from dlspp_cli.read.sources import Source, readable, require_room
 from dlspp_cli.read.spelling.names import require
-from dlspp_cli.read.spelling.numbers import DECIMALS
+from dlspp_cli.read.spelling.numbers import given_mark
 from dlspp_cli.read.tables.table import NoTableError, Table
 from dlspp_cli.read.text.delimited import read_text
 from dlspp_cli.settings import ReadSettings
@@ -34,7 +34,7 @@ def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         if settings.sheet:
             names = [require(settings.sheet, [sheet.name for sheet in sheets], "sheet", "--sheet")]
-        mark = DECIMALS.get(settings.decimal or "", settings.decimal) or "."
+        mark = given_mark(settings.decimal) or "."
         texts = {name: _as_text(book.get_sheet_by_name(name).to_python(skip_empty_area=False), mark) for name in names}
     hidden = [] if settings.sheet else [sheet.name for sheet in sheets if sheet.name not in texts]
     tables, others = [], [f"the hidden sheet {name}" for name in hidden]

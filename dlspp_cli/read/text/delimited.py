@@ -8,7 +8,7 @@ from itertools import islice
 
 from dlspp_cli.notes import Note, counted
 from dlspp_cli.read.sources import Source, readable
-from dlspp_cli.read.spelling.numbers import DECIMALS, decimal_mark
+from dlspp_cli.read.spelling.numbers import decimal_mark, given_mark
 from dlspp_cli.read.tables.header import find_header, is_blank
 from dlspp_cli.read.tables.table import NoTableError, Table
 from dlspp_cli.read.text.blocks import Body, read_lines
@@ -21,7 +21,7 @@ _HEAD_LINES = 300
 
 def read_text(source: Source, settings: ReadSettings, series: bool = False, separator: str | None = None) -> Table:
     """A table. In a `series`, numbers on a single line are one column."""
-    given = DECIMALS.get(settings.decimal or "", settings.decimal)
+    given = given_mark(settings.decimal)
     with readable(source), source.open() as raw:
         encoding = find_encoding(_whole_characters(raw.read(_HEAD_BYTES)), settings.encoding, source.name)
     with readable(source), io.TextIOWrapper(source.open(), encoding) as stream:
