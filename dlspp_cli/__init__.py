@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dlspp_cli.api import Segmentation, read_batches, segment
-    from dlspp_cli.batches import Batches
-    from dlspp_cli.errors import DlsppError
-    from dlspp_cli.estimators.monitor import PhaseMonitor
-    from dlspp_cli.estimators.partitioner import PhasePartitioner
+    from dlspp_cli.api.functions import Segmentation, read_batches, segment
+    from dlspp_cli.api.monitor import PhaseMonitor
+    from dlspp_cli.api.partitioner import PhasePartitioner
+    from dlspp_cli.data.batches import Batches
+    from dlspp_cli.runtime.errors import DlsppError
 
 __version__ = "0.1.0"
 __all__ = ["Batches", "DlsppError", "PhaseMonitor", "PhasePartitioner", "Segmentation", "read_batches", "segment"]
 
 _HOMES = {
-    "Batches": "batches",
-    "DlsppError": "errors",
-    "PhaseMonitor": "estimators.monitor",
-    "PhasePartitioner": "estimators.partitioner",
-    "Segmentation": "api",
-    "read_batches": "api",
-    "segment": "api",
+    "Batches": "data.batches",
+    "DlsppError": "runtime.errors",
+    "PhaseMonitor": "api.monitor",
+    "PhasePartitioner": "api.partitioner",
+    "Segmentation": "api.functions",
+    "read_batches": "api.functions",
+    "segment": "api.functions",
 }
 
 

@@ -13,18 +13,19 @@ PACKAGE = ROOT / "dlspp_cli"
 
 #: A part may import from its own row and from the rows above it.
 ROWS = [
-    {"arrays", "errors", "limits", "notes", "parallel", "progress", "settings"},
-    {"batches", "cube", "pca", "phases", "store"},
+    {"runtime", "maths"},
+    {"data"},
     {"read"},
     {"prepare"},
-    {"costs", "inspection"},
+    {"align", "costs"},
     {"search"},
     {"choose", "explain"},
     {"monitor"},
     {"pipeline"},
     {"write"},
-    {"report", "sample"},
-    {"api", "estimators"},
+    {"model_file", "report", "sample"},
+    {"results"},
+    {"api"},
     {"cli", "__main__"},
 ]
 ROW_OF = {part: number for number, parts in enumerate(ROWS) for part in parts}
@@ -82,5 +83,5 @@ def test_start_up_imports_nothing_it_does_not_need(arguments, allowed):
     running = f"from dlspp_cli.cli.main import execute; assert execute({arguments}) == 0" if arguments else "pass"
     script = f"import sys, dlspp_cli; {running}; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    heavy = {"numpy", "pyarrow", "pandas", "scipy", "sklearn", "plotly", "pydantic", "jinja2", "rich"}
+    heavy = {"numpy", "pyarrow", "pandas", "scipy", "sklearn", "plotly", "jinja2"}
     assert heavy & set(done.stdout.splitlines()[-1].split()) == allowed

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -62,10 +61,10 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_help_ends_with_examples_that_run(name, folder):
-    examples, shown = import_module(f"dlspp_cli.cli.{name}").EXAMPLES, run(name, "--help")
-    assert [line.strip() for line in shown.out.splitlines()[-len(examples) :]] == examples
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.__name__)
+def test_help_ends_with_examples_that_run(command, folder):
+    examples, shown = COMMANDS[command], run(command.__name__, "--help")
+    assert shown.out.split("Examples:")[1].split() == " ".join(examples).split()
     for example in examples:
         shell(example, folder)
 

@@ -1,16 +1,16 @@
 """A: how many independent things drive the variables."""
 
 from dlspp_cli.choose.parallel_analysis import components_above_chance
-from dlspp_cli.costs.material import Material
-from dlspp_cli.notes import counted
+from dlspp_cli.costs.cube_statistics import CubeStatistics
+from dlspp_cli.runtime.notes import counted
 
 MOST_COMPONENTS = 5
 
 
-def choose_components(material: Material, lags: int) -> tuple[int, str]:
+def choose_components(statistics: CubeStatistics, lags: int) -> tuple[int, str]:
     """A, and the reason. Lags are left out of the count: they repeat a driver, and add none."""
-    columns = material.scatters(lags).columns  # first, so that one pass serves both and a job too large stops here
-    found = components_above_chance(material.scatters(0))
+    columns = statistics.scatters(lags).columns  # first, so that one pass serves both and a job too large stops here
+    found = components_above_chance(statistics.scatters(0))
     components = max(1, min(found, MOST_COMPONENTS, columns - 1))
     reason = f"parallel analysis finds {counted(found, 'component')} above chance"
     if found != components:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.eigen import leading_axes, leading_values
 from dlspp_cli.costs.q import QCost
+from dlspp_cli.maths.arrays import Floats, Ints
 
 _FEWEST_FOR_A_TREND = 3
 _MOST_POINTS = 200

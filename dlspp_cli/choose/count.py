@@ -1,16 +1,16 @@
-"""C: the elbow, where the boundaries that convince end and the tail of the cost curve begins."""
+"""C: the elbow, where the significant boundaries end and the noise floor of the cost curve begins."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.choose.ladder import Ladder, Rung
+from dlspp_cli.choose.elimination import Candidate, Elimination
 from dlspp_cli.choose.series_elbow import CLEAR_KNEE, pooled_drops, series_elbow
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.costs.q import QCost
-from dlspp_cli.notes import counted
-from dlspp_cli.phases import Ends
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.runtime.notes import counted
 
 
 @dataclass(frozen=True)
@@ -29,44 +29,51 @@ class Count:
 
 def choose_count(cost: Cost, min_length: int, most: int | None = None) -> Count:
     """The number of phases, at most `most`, and their ends."""
-    ladder = Ladder(cost, min_length)
-    rungs = list(ladder.descend())[::-1]
+    elimination = Elimination(cost, min_length)
+    candidates = list(elimination.candidates())[::-1]
     if isinstance(cost, QCost):
-        gains = np.maximum([*(rung.gain for rung in rungs), 0.0], ladder.tail)
-        count = max(count for count, rung in enumerate(rungs, 1) if rung.convincing)
+        gains = np.maximum([*(candidate.gain for candidate in candidates), 0.0], elimination.noise_floor)
+        count = max(count for count, candidate in enumerate(candidates, 1) if candidate.significant)
     else:
-        gains = np.maximum([np.inf, *pooled_drops([cost.total(rung.ends) for rung in rungs]), 0.0], ladder.tail)
-        count = series_elbow(gains, ladder.tail)
+        gains = np.maximum(
+            [np.inf, *pooled_drops([cost.total(candidate.ends) for candidate in candidates]), 0.0],
+            elimination.noise_floor,
+        )
+        count = series_elbow(gains, elimination.noise_floor)
     if most is not None and most < count:
-        return Count(rungs[most - 1].ends, f"--max-phases stops short of the elbow at {count}", False, (count,))
-    return _explained(rungs, gains, count, ladder.tail)
+        return Count(candidates[most - 1].ends, f"--max-phases stops short of the elbow at {count}", False, (count,))
+    return _explained(candidates, gains, count, elimination.noise_floor)
 
 
 def refined(cost: Cost, count: int, min_length: int) -> Ends:
     """The partition that `choose_count` would give, had it chosen `count`."""
-    for at_least in (1, count):  # the usual ladder comes first, since a taller one may lead elsewhere
-        ends = next(rung.ends for rung in Ladder(cost, min_length, at_least).descend() if len(rung.ends) <= count)
+    for at_least in (1, count):  # the usual start comes first, since one with more cuts may lead elsewhere
+        ends = next(
+            candidate.ends
+            for candidate in Elimination(cost, min_length, at_least).candidates()
+            if len(candidate.ends) <= count
+        )
         if len(ends) == count:
             break
     return ends
 
 
-def _explained(rungs: list[Rung], gains: Floats, count: int, tail: float) -> Count:
-    knees = gains[: len(rungs)] / gains[1 : len(rungs) + 1]
+def _explained(candidates: list[Candidate], gains: Floats, count: int, noise_floor: float) -> Count:
+    knees = gains[: len(candidates)] / gains[1 : len(candidates) + 1]
     if count == 1:
-        clear = gains[1] < CLEAR_KNEE**2 * tail
+        clear = gains[1] < CLEAR_KNEE**2 * noise_floor
         reason = "no cut saves clearly more than noise would" if clear else "what changes does so gradually"
     else:
         clear = knees[count - 1] >= CLEAR_KNEE
         reason = f"the weakest boundary saves {_times(knees[count - 1])} as much as the next would"
     if clear:
-        return Count(rungs[count - 1].ends, reason)
-    others = [other for other in range(2, min(len(rungs), count + 3) + 1) if other != count]
+        return Count(candidates[count - 1].ends, reason)
+    others = [other for other in range(2, min(len(candidates), count + 3) + 1) if other != count]
     runners_up = tuple(sorted(others, key=lambda other: -knees[other - 1])[:2]) or (1,)[: count > 1]
     if count > 1:
         reason = f"{counted(count - 1, 'change')} stand{'s' * (count == 2)} out from noise and drift"
     also = f"; see also C = {' and '.join(map(str, runners_up))}" if runners_up else ""
-    return Count(rungs[count - 1].ends, f"{reason}, but the curve has no clear elbow{also}", False, runners_up)
+    return Count(candidates[count - 1].ends, f"{reason}, but the curve has no clear elbow{also}", False, runners_up)
 
 
 def _times(ratio: float) -> str:

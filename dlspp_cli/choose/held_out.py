@@ -5,21 +5,21 @@ from functools import cache
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
+from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.costs.eigen import leading_axes
-from dlspp_cli.costs.material import Material
-from dlspp_cli.phases import Ends, spans
+from dlspp_cli.data.phases import Ends, spans
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.prepare.scatter import measure_scatters
 
 
 class HeldOut:
     """Every other batch, in the order of their names, is scored by the PCA of the rest, and the other way round."""
 
-    def __init__(self, material: Material, names: Sequence[str], lags: int, most: int) -> None:
+    def __init__(self, statistics: CubeStatistics, names: Sequence[str], lags: int, most: int) -> None:
         self._most = most
-        self._all = material.scatters(lags)
+        self._all = statistics.scatters(lags)
         half = np.sort(np.argsort(names, kind="stable")[::2])
-        self._half = measure_scatters(material.cube.select(half), material.cells, lags)
+        self._half = measure_scatters(statistics.cube.select(half), statistics.cells, lags)
         self._residuals = cache(self._measure)
 
     def cost(self, ends: Ends, components: int) -> float:

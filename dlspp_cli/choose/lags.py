@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.count import choose_count
 from dlspp_cli.choose.relations import new_relations
-from dlspp_cli.costs.material import Material
-from dlspp_cli.cube import Cube
-from dlspp_cli.pca import principal_axes
-from dlspp_cli.phases import Ends, intervals, spans
+from dlspp_cli.costs.cube_statistics import CubeStatistics
+from dlspp_cli.data.cube import Cube
+from dlspp_cli.data.phases import Ends, intervals, spans
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.maths.pca import principal_axes
 from dlspp_cli.prepare.scatter import Scatters, measure_scatters
-from dlspp_cli.prepare.standardize import Cells
+from dlspp_cli.prepare.standardize import CellStatistics
 
 MOST_LAGS = 3
 _SPARE_SCORES = 3
@@ -29,16 +29,16 @@ class LagChoice:
     needed: tuple[float, ...] = ()
 
 
-def choose_lags(material: Material) -> LagChoice:
+def choose_lags(statistics: CubeStatistics) -> LagChoice:
     """d, judged inside the phases that are found without lags, so that a change of phase is not taken for memory."""
-    components, _ = choose_components(material, 0)
-    ends: Ends = (material.cube.samples,)
-    if material.scatters(0).columns > 1:
-        ends = choose_count(material.ranking("q", components, 0).reported, 1).ends
+    components, _ = choose_components(statistics, 0)
+    ends: Ends = (statistics.cube.samples,)
+    if statistics.scatters(0).columns > 1:
+        ends = choose_count(statistics.ranking("q", components, 0).reported, 1).ends
     most = min(MOST_LAGS, max(end - start for start, end in spans(ends)) // 4)
     if not most:
         return LagChoice(0, "the phases are too short to show any memory")
-    scores = _score_scatters(material, ends, components + _SPARE_SCORES, 2 * most - 1)
+    scores = _score_scatters(statistics, ends, components + _SPARE_SCORES, 2 * most - 1)
     usable = [(start + scores.lags, end) for start, end in spans(ends) if end - start >= 4 * most]
     rows = scores.batches - 1
     evidence = [new_relations(scores.of(start, end), scores.variables, rows * (end - start)) for start, end in usable]
@@ -55,16 +55,16 @@ def _reason(lags: int, correlations: Floats) -> str:
     return f"lag {lags} reveals a new relation (correlation {correlations[lags - 1]:.2f}), {further}"
 
 
-def _score_scatters(material: Material, ends: Ends, count: int, lags: int) -> Scatters:
+def _score_scatters(statistics: CubeStatistics, ends: Ends, count: int, lags: int) -> Scatters:
     """The lagged scatters of each phase's leading scores."""
-    loadings = principal_axes(material.scatters(0).between(*intervals(ends)))[1][:, :, :count]
-    cube, size = material.cube, loadings.shape[2]
+    loadings = principal_axes(statistics.scatters(0).between(*intervals(ends)))[1][:, :, :count]
+    cube, size = statistics.cube, loadings.shape[2]
 
     def load(indices: Ints) -> Floats:
         values = cube.load(indices)
         parts = zip(loadings, spans(ends), strict=True)
-        return np.concatenate([axes.T @ material.cells.standardize(values, slice(*span)) for axes, span in parts], 2)
+        return np.concatenate([axes.T @ statistics.cells.standardize(values, slice(*span)) for axes, span in parts], 2)
 
     zeros = np.zeros((size, cube.samples))
     scores = Cube(cube.batches, cube.variables, cube.samples, load)  # chunked as the batches that it reads
-    return measure_scatters(scores, Cells(zeros, zeros + 1, zeros, zeros), lags)
+    return measure_scatters(scores, CellStatistics(zeros, zeros + 1, zeros, zeros), lags)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dlspp_cli.phases import even_windows
+from dlspp_cli.data.phases import even_windows
 from dlspp_cli.prepare.scatter import Scatters
 
 _WINDOWS = 32

@@ -7,8 +7,8 @@ half, or a delay after which all correlation stops.
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.pca import has_variance, principal_axes
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.pca import has_variance, principal_axes
 
 _ABOVE_CHANCE = 1.3
 #: The weakest correlation worth a first lag. It triples with each further one, since lags also blur the boundaries.

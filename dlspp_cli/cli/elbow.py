@@ -1,16 +1,21 @@
 """`dlspp elbow`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from dlspp_cli.cli.folder import Folder
-from dlspp_cli.cli.messages import tell_notes
-from dlspp_cli.cli.options import OPTIONS, PHASES, Option, whole
-from dlspp_cli.cli.output import emit, grid
+import typer
+
+from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.cli.options import phases as search
+from dlspp_cli.cli.options import reading
+from dlspp_cli.cli.options.output import Folder, Format
+from dlspp_cli.cli.options.parsers import number, settings_from
+from dlspp_cli.cli.output import deliver
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.runtime.checks import choice, refuse
 from dlspp_cli.search import METHODS
-from dlspp_cli.settings import AlignSettings, ReadSettings, SearchSettings
+from dlspp_cli.search.settings import SearchSettings
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -21,77 +26,77 @@ EXAMPLES = [
     "dlspp elbow sample_data/fermenter.csv -o out",
     "dlspp elbow sample_data/fermenter.npz -A 2 -d 1 --method bottom-up,top-down,sliding-window,exact",
 ]
-_USUAL_COMPONENTS = (1, 2, 3, 4, 5)
+_USUAL_COMPONENTS = "1-5"
 _MOST_CURVES = 50
 
-
-def _component_list(text: str) -> tuple[int, ...]:
-    if text.lower() == "auto":
-        return _USUAL_COMPONENTS
-    wanted = ValueError(f"a number, a list such as 1,3 or a range such as 1-5, of at most {_MOST_CURVES} numbers")
-    try:
-        ranges = [(whole(part.partition("-")[0]), whole(part.split("-", 1)[-1])) for part in text.split(",")]
-    except ValueError:
-        raise wanted from None
-    if any(not 0 <= last - first < _MOST_CURVES for first, last in ranges):
-        raise wanted
-    return tuple(sorted({number for first, last in ranges for number in range(first, last + 1)}))
-
-
-def _method_list(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(OPTIONS["method"].convert(part.strip()) for part in text.split(",")))
-
-
-_COMPONENTS = Option("-A --components", "LIST", PHASES, "The components to try: 2, 1,3 or 1-5.", _component_list)
-_METHODS = Option("--method", "LIST", PHASES, f"The searches to overlay: {', '.join(METHODS)}.", _method_list)
+ComponentList = Annotated[
+    str, search.phase_option("--components", "-A", metavar="LIST", help="The components to try: 2, 1,3 or 1-5.")
+]
+MethodList = Annotated[
+    str, search.phase_option("--method", metavar="LIST", help=f"The searches to overlay: {', '.join(METHODS)}.")
+]
 
 
 def elbow(
-    data: list[str],
-    search: Annotated[SearchSettings, "lags", "min_length", "cost", "max_phases"],
-    reading: ReadSettings,
-    aligning: AlignSettings,
-    component_list: Annotated[tuple[int, ...], _COMPONENTS] = _USUAL_COMPONENTS,
-    methods: Annotated[tuple[str, ...], _METHODS] = ("bottom-up",),
-    output: Path | None = None,
-    format: str | None = None,
+    context: typer.Context,
+    data: reading.Data,
+    component_list: ComponentList = _USUAL_COMPONENTS,
+    method_list: MethodList = SearchSettings.method,
+    lags: search.Lags = None,
+    min_length: search.MinLength = None,
+    cost: search.Cost = None,
+    max_phases: search.MaxPhases = None,
+    batch: reading.Batch = None,
+    time: reading.Time = None,
+    step: reading.Step = None,
+    variables: reading.Variables = None,
+    ignore: reading.Ignore = None,
+    exclude_batches: reading.ExcludeBatches = None,
+    missing: reading.Missing = None,
+    encoding: reading.Encoding = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    sheet: reading.Sheet = None,
+    key: reading.Key = None,
+    axes: reading.Axes = None,
+    batch_length: reading.BatchLength = None,
+    align: search.Align = None,
+    indicator: search.Indicator = None,
+    output: Folder = None,
+    format: Format = None,
 ) -> None:
-    """Draws the cost against the number of phases for each A, on the training batches and on held-out ones. It lines up
+    """Show the evidence for choosing C, A and d.
+
+    Draws the cost against the number of phases for each A, on the training batches and on held-out ones. It lines up
     the partitions at the elbows, and ends with the partition command for its suggestion.
     """
     from dlspp_cli.pipeline.elbow import survey
     from dlspp_cli.pipeline.partition import load_aligned
-    from dlspp_cli.write.command import command_line
-    from dlspp_cli.write.records import survey_record
-    from dlspp_cli.write.summary import survey_reasons
-    from dlspp_cli.write.tables import curve_table
-    from dlspp_cli.write.text import csv_text
+    from dlspp_cli.results.base import Origin
+    from dlspp_cli.results.elbow import ElbowResult
 
-    folder = output and Folder(output, data, "elbow.csv", "report.html")
-    found = survey(load_aligned(data, reading, aligning), search, methods, component_list)
-    tell_notes(found.notes)
-    command = command_line(
-        "partition", data, replace(found.suggested.split.settings, max_phases=None), reading, aligning
-    )
-    if folder:
-        from dlspp_cli.report.pages import survey_page
-
-        folder.write(csv_text(curve_table(found.trials)), survey_page(found, folder.source, command))
-    emit(
-        format,
-        table=lambda: _view(found),
-        csv=lambda: curve_table(found.trials),
-        json=lambda: survey_record(found, command),
-        reasons=[*survey_reasons(found), f"Suggested: {command}"],
-    )
+    preparing = settings_from(context, ReadSettings), settings_from(context, AlignSettings)
+    searching, components = settings_from(context, SearchSettings), _components(component_list)
+    methods = list(dict.fromkeys(choice("method", part.strip(), METHODS) for part in method_list.split(",")))
+    ElbowResult.require_writable(output, data)
+    found = survey(load_aligned(data, *preparing), searching, methods, components)
+    deliver(ElbowResult(found, Origin(data, preparing)), format, output, partial(_charts, found))
 
 
-def _view(found: "Survey") -> Iterator["RenderableType"]:
-    from dlspp_cli.cli.plots import Curves, Timeline
-    from dlspp_cli.write import summary
+def _components(text: str) -> list[int]:
+    numbers: set[int] = set()
+    for part in (_USUAL_COMPONENTS if text.lower() == "auto" else text).split(","):
+        first, last = number(part.partition("-")[0]), number(part.split("-", 1)[-1])
+        if not (isinstance(first, int) and isinstance(last, int) and 0 <= last - first < _MOST_CURVES):
+            wanted = f"a number, a list such as 1,3 or a range such as 1-5, of at most {_MOST_CURVES} numbers"
+            refuse("components", text, wanted)
+        numbers.update(range(first, last + 1))
+    return sorted(numbers)
 
-    yield from (f"Cost against the number of phases, for {summary.shape_text(found.aligned)}", "")
-    yield from (Curves(found.labels, found.trials), "", grid(summary.drop_summary(found)), "")
-    yield from (grid(summary.trial_summary(found)), "", Timeline(found.labels, found.trials))
-    if lags := summary.lag_summary(found):
-        yield from ("", grid(lags))
+
+def _charts(found: "Survey") -> Iterator["RenderableType"]:
+    from dlspp_cli.cli.plots import Curves, PartitionLines
+    from dlspp_cli.write.summary import shape_text
+
+    yield from (f"Cost against the number of phases, for {shape_text(found.aligned)}", "")
+    yield from (Curves(found.labels, found.trials), "", PartitionLines(found.labels, found.trials), "")

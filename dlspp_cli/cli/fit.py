@@ -1,55 +1,97 @@
 """`dlspp fit`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from dlspp_cli.cli.messages import tell, tell_notes
-from dlspp_cli.cli.options import OUTPUT, PHASE_OPTIONS, PHASES, Option
-from dlspp_cli.cli.output import emit, grid
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.settings import AlignSettings, MonitorSettings, ReadSettings, SearchSettings
+import typer
+
+from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.cli.messages import tell
+from dlspp_cli.cli.options import phases as search
+from dlspp_cli.cli.options import reading
+from dlspp_cli.cli.options.output import Format, output_option
+from dlspp_cli.cli.options.parsers import number, one_of, path, settings_from
+from dlspp_cli.cli.output import deliver
+from dlspp_cli.monitor.settings import LIMIT_KINDS, MonitorSettings
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.search.settings import SearchSettings
 
 EXAMPLES = [
     "dlspp fit sample_data/fermenter.csv -o fermenter.model",
     "dlspp fit sample_data/export.csv -C 4 --alarm-share 0.1 -o export.model",
 ]
-_MODEL = Option("-o --output", "MODEL", OUTPUT, "Name the model file to write with -o.", Path)
-_BOUNDARIES = Option("--boundaries", "FILE", PHASES, "Take the phases from a boundaries.csv or boundaries.json.", Path)
+
+_limit = partial(typer.Option, rich_help_panel="Limits and alarms")
+_share = partial(_limit, metavar="SHARE", parser=number)
+ModelFile = Annotated[
+    Path, output_option("--output", "-o", metavar="MODEL", parser=path, help="The model file to write.")
+]
+Boundaries = Annotated[
+    Path | None,
+    search.phase_option(metavar="FILE", parser=path, help="Take the phases from a boundaries.csv or boundaries.json."),
+]
+Limits = Annotated[
+    str | None,
+    _limit(
+        **one_of("From held-out batches, or from the textbook formulas", LIMIT_KINDS),
+        show_default=MonitorSettings.limits,
+    ),
+]
+Confidence = Annotated[
+    Any, _share(help="The share of normal samples under each limit.", show_default=str(MonitorSettings.confidence))
+]
+AlarmShare = Annotated[
+    Any, _share(help="The share of normal batches that may alarm.", show_default=str(MonitorSettings.alarm_share))
+]
 
 
 def fit(
-    data: list[str],
-    output: Annotated[Path, _MODEL],
-    search: Annotated[SearchSettings, *PHASE_OPTIONS],
-    monitoring: MonitorSettings,
-    reading: ReadSettings,
-    aligning: AlignSettings,
-    boundaries: Annotated[Path | None, _BOUNDARIES] = None,
-    format: str | None = None,
+    context: typer.Context,
+    data: reading.Data,
+    output: ModelFile,
+    phases: search.Phases = None,
+    components: search.Components = None,
+    lags: search.Lags = None,
+    min_length: search.MinLength = None,
+    method: search.Method = None,
+    cost: search.Cost = None,
+    refine: search.Refine = False,
+    boundaries: Boundaries = None,
+    limits: Limits = None,
+    confidence: Confidence = None,
+    alarm_share: AlarmShare = None,
+    batch: reading.Batch = None,
+    time: reading.Time = None,
+    step: reading.Step = None,
+    variables: reading.Variables = None,
+    ignore: reading.Ignore = None,
+    exclude_batches: reading.ExcludeBatches = None,
+    missing: reading.Missing = None,
+    encoding: reading.Encoding = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    sheet: reading.Sheet = None,
+    key: reading.Key = None,
+    axes: reading.Axes = None,
+    batch_length: reading.BatchLength = None,
+    align: search.Align = None,
+    indicator: search.Indicator = None,
+    format: Format = None,
 ) -> None:
-    """Give it normal batches only. It finds their phases, models each phase, and sets the limits and the alarm rule
-    from batches that it held out.
+    """Build a monitor from normal batches.
+
+    It finds their phases, models each phase, and sets the limits and the alarm rule from batches that it held out.
     """
-    from dlspp_cli.monitor.store import is_model, model_text
-    from dlspp_cli.notes import Note
+    from dlspp_cli.model_file.file import require_model_writable, write_model
     from dlspp_cli.pipeline.fit import fit_model
     from dlspp_cli.pipeline.partition import load_aligned
-    from dlspp_cli.read.sources import EXTENSIONS
-    from dlspp_cli.write.files import require_writable, write_files
-    from dlspp_cli.write.monitor import fit_findings, fit_headline, limit_table
+    from dlspp_cli.results.fit import FitResult
 
-    require_writable([output], [*data, *([boundaries] if boundaries else [])])
-    if output.suffix.lower() in EXTENSIONS and output.exists() and not is_model(output):
-        raise DlsppError(f"Writing the model would replace the data in {output}.", "Give -o another name.")
-    model = fit_model(load_aligned(data, reading, aligning), search, monitoring, boundaries, reading.missing)
-    record = model.record
-    tell_notes(Note(**note) for note in record["notes"])
-    write_files({output: model_text(model)})
-    emit(
-        format,
-        table=lambda: [fit_headline(record), "", grid(limit_table(record))],
-        csv=lambda: limit_table(record),
-        json=lambda: record,
-        reasons=fit_findings(record),
-    )
+    preparing = settings_from(context, ReadSettings), settings_from(context, AlignSettings)
+    searching, monitoring = settings_from(context, SearchSettings), settings_from(context, MonitorSettings)
+    require_model_writable(output, [*data, boundaries] if boundaries else data)
+    model = fit_model(load_aligned(data, *preparing), searching, monitoring, boundaries)
+    write_model(model, output)
+    deliver(FitResult(model), format)
     tell(f"Wrote the model to {output}.")

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from dlspp_cli.notes import Note, counted
-from dlspp_cli.progress import reporting_to
+from dlspp_cli.runtime.notes import Note, counted
+from dlspp_cli.runtime.progress import reporting_to
 
 if TYPE_CHECKING:
     from rich.progress import Progress

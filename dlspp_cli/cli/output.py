@@ -1,58 +1,85 @@
 """Standard output: one result as a table, CSV or JSON."""
 
+import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dlspp_cli.cli.messages import clear_progress, printable, tell
+from dlspp_cli.cli.messages import clear_progress, printable, tell, tell_notes
 from dlspp_cli.write.text import Columns, cell_lines, csv_text, json_text, side
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from dlspp_cli.results.base import Result
+
 
 def chosen_format(format: str | None) -> str:
     """A table on a terminal and CSV in a pipe, unless one is named."""
-    return format or ("table" if sys.stdout.isatty() else "csv")
+    return format or ("table" if _on_terminal() else "csv")
 
 
-def emit(
+def deliver(
+    result: "Result",
     format: str | None,
-    table: Callable[[], Iterable["RenderableType"]],
-    csv: Callable[[], Columns],
-    json: Callable[[], Mapping[str, Any]],
-    reasons: Sequence[str] = (),
+    folder: Path | None = None,
+    charts: Callable[[], Iterable["RenderableType"]] = tuple,
 ) -> None:
-    """Print the result. Only the form that is asked for is built. `reasons` follow a table, or go to standard error."""
-    format = chosen_format(format)
+    """Save the result, and print it in the one form that is asked for. `charts` come before a table."""
+    tell_notes(result.notes)
+    if folder:
+        save(result, folder)
+    format, remarks = chosen_format(format), result.remarks()
     if format == "table":
-        show([*table(), *[""] * bool(reasons), *reasons])
+        show([*charts(), *result.summary(), *[""] * bool(remarks), *remarks])
         return
-    for reason in reasons:
-        tell(reason)
-    text = csv_text(csv()) if format == "csv" else json_text(json())
-    clear_progress()
-    sys.stdout.write(text)
-    sys.stdout.flush()
+    text = csv_text(result.table()) if format == "csv" else json_text(result.record())
+    for remark in remarks:
+        tell(remark)
+    print_text(text)
 
 
-def show(parts: Iterable["RenderableType"]) -> None:
+def save(result: "Result", folder: Path) -> None:
+    result.save(folder)
+    tell(f"Wrote {', '.join(result.FILES)} to {folder}.")
+
+
+def print_text(text: str) -> bool:
+    """Whether anybody read it. A reader that has seen enough is no failure, and the command goes on."""
+    if sys.stdout is None:
+        return False
+    if sys.stdout.isatty():
+        clear_progress()
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it shuts down
+        return False
+    return True
+
+
+def show(parts: Iterable["RenderableType | Columns"]) -> None:
     """Print tables and lines. Strings are plain text, never markup."""
     from rich.console import Console
 
-    parts = list(parts)
-    clear_progress()
-    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
+    console = Console(markup=False, emoji=False, highlight=False, width=None if _on_terminal() else 120)
     with console.capture() as captured:
-        for part in parts:
-            # A command that the terminal folds by itself can still be copied whole.
-            is_command = isinstance(part, str) and "dlspp " in part
-            console.print(printable(part) if isinstance(part, str) else part, soft_wrap=is_command)
-    sys.stdout.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
-    sys.stdout.flush()
+        for part in list(parts):
+            if isinstance(part, str):
+                # A command that the terminal folds by itself can still be copied whole.
+                console.print(printable(part), soft_wrap="dlspp " in part)
+            else:
+                console.print(_grid(part) if isinstance(part, Mapping) else part)
+    print_text("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
 
 
-def grid(columns: Columns) -> "RenderableType":
+def _on_terminal() -> bool:
+    return sys.stdout is not None and sys.stdout.isatty()
+
+
+def _grid(columns: Columns) -> "RenderableType":
     """A table with numbers on the right, rounded for reading."""
     from rich import box
     from rich.table import Table

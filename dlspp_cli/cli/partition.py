@@ -1,21 +1,19 @@
 """`dlspp partition`."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import Annotated, Any
 
-from dlspp_cli.cli.folder import Folder
-from dlspp_cli.cli.messages import tell_notes
-from dlspp_cli.cli.options import PHASE_OPTIONS, PHASES, Option, whole
-from dlspp_cli.cli.output import emit, grid
-from dlspp_cli.settings import AlignSettings, ReadSettings, SearchSettings
+import typer
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from dlspp_cli.explain.stability import Stability
-    from dlspp_cli.pipeline.partition import Partition
+from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.cli.options import phases as search
+from dlspp_cli.cli.options import reading
+from dlspp_cli.cli.options.output import Folder, Format
+from dlspp_cli.cli.options.parsers import number, settings_from
+from dlspp_cli.cli.output import deliver
+from dlspp_cli.explain.settings import BootstrapSettings
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.search.settings import SearchSettings
 
 EXAMPLES = [
     "dlspp partition sample_data/fermenter.csv -o out",
@@ -23,65 +21,56 @@ EXAMPLES = [
     "dlspp partition sample_data/export.csv --bootstrap 50",
     "dlspp partition sample_data/export.csv --cost line -C 4",
 ]
-_FILES = ("boundaries.csv", "boundaries.json", "batch_phases.csv", "elbow.csv", "report.html")
-_BOOTSTRAP = Option("--bootstrap", "N", PHASES, "Resample the batches N times, for each boundary's interval.", whole)
-_SEED = Option("--seed", "N", PHASES, "The seed of the resampling.", whole)
+
+_count = partial(search.phase_option, metavar="N", parser=number)
+Bootstrap = Annotated[Any, _count(help="Resample the batches N times, for each boundary's interval.")]
+Seed = Annotated[Any, _count(help="The seed of the resampling.", show_default=str(BootstrapSettings.seed))]
 
 
 def partition(
-    data: list[str],
-    search: Annotated[SearchSettings, *PHASE_OPTIONS, "threshold", "max_phases"],
-    reading: ReadSettings,
-    aligning: AlignSettings,
-    bootstrap: Annotated[int | None, _BOOTSTRAP] = None,
-    seed: Annotated[int, _SEED] = 0,
-    output: Path | None = None,
-    format: str | None = None,
+    context: typer.Context,
+    data: reading.Data,
+    phases: search.Phases = None,
+    components: search.Components = None,
+    lags: search.Lags = None,
+    min_length: search.MinLength = None,
+    method: search.Method = None,
+    cost: search.Cost = None,
+    refine: search.Refine = False,
+    threshold: search.Threshold = None,
+    max_phases: search.MaxPhases = None,
+    bootstrap: Bootstrap = None,
+    seed: Seed = None,
+    batch: reading.Batch = None,
+    time: reading.Time = None,
+    step: reading.Step = None,
+    variables: reading.Variables = None,
+    ignore: reading.Ignore = None,
+    exclude_batches: reading.ExcludeBatches = None,
+    missing: reading.Missing = None,
+    encoding: reading.Encoding = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    sheet: reading.Sheet = None,
+    key: reading.Key = None,
+    axes: reading.Axes = None,
+    batch_length: reading.BatchLength = None,
+    align: search.Align = None,
+    indicator: search.Indicator = None,
+    output: Folder = None,
+    format: Format = None,
 ) -> None:
-    """Use the default cost, q, to find where the variables change how they move together, which is what a monitor
+    """Split batches into phases.
+
+    Use the default cost, q, to find where the variables change how they move together, which is what a monitor
     needs. Use mean or line to find recipe-like steps in the mean trajectory; they need neither A nor d.
     """
-    from dlspp_cli.pipeline.elbow import Trial
-    from dlspp_cli.pipeline.partition import find_phases, load_aligned, resample_boundaries
-    from dlspp_cli.write.command import command_line
-    from dlspp_cli.write.records import partition_record
-    from dlspp_cli.write.summary import partition_reasons
-    from dlspp_cli.write.tables import curve_table, phase_table
-    from dlspp_cli.write.text import csv_text, json_text
+    from dlspp_cli.pipeline.partition import find_phases, load_aligned
+    from dlspp_cli.results.base import Origin
+    from dlspp_cli.results.partition import PartitionResult
 
-    folder = output and Folder(output, data, *_FILES)
-    found = find_phases(load_aligned(data, reading, aligning), search)
-    tell_notes(found.notes)
-    stability = resample_boundaries(found, bootstrap, seed) if bootstrap else None
-    # Resamples follow an auto C's way of placing boundaries, so C stays as it was given.
-    again = replace(found.settings, phases=search.phases, refine=search.refine) if stability else found.settings
-    resampling = {"bootstrap": bootstrap, "seed": seed} if stability else {}
-    command = command_line("partition", data, again, reading, aligning, **resampling)
-    if folder:
-        from dlspp_cli.prepare.align.rows import batch_phases
-        from dlspp_cli.report.pages import partition_page
-
-        folder.write(
-            csv_text(phase_table(found.split, stability)),
-            json_text(partition_record(found, stability, command)),
-            csv_text(batch_phases(found.aligned, found.ends)),
-            csv_text(curve_table([Trial.of(found.split, found.components)])),
-            partition_page(found, stability, folder.source, command),
-        )
-    emit(
-        format,
-        table=lambda: _view(found, stability),
-        csv=lambda: phase_table(found.split, stability),
-        json=lambda: partition_record(found, stability, command),
-        reasons=partition_reasons(found),
-    )
-
-
-def _view(found: "Partition", stability: "Stability | None") -> Iterator["RenderableType"]:
-    from dlspp_cli.write import summary
-
-    yield from (summary.partition_headline(found), "", grid(summary.phase_summary(found)))
-    if len(found.ends) > 1:
-        yield from ("", grid(summary.boundary_summary(found.explanation, stability, most=1)))
-    if steps := summary.step_summary(found):
-        yield from ("", grid(steps), summary.STEPS_DIFFER)
+    preparing = settings_from(context, ReadSettings), settings_from(context, AlignSettings)
+    searching, resampling = settings_from(context, SearchSettings), settings_from(context, BootstrapSettings)
+    PartitionResult.require_writable(output, data)
+    found = find_phases(load_aligned(data, *preparing), searching)
+    deliver(PartitionResult(found, resampling, Origin(data, preparing)), format, output)

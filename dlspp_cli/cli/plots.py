@@ -7,7 +7,7 @@ import numpy as np
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from dlspp_cli.phases import spans
+from dlspp_cli.data.phases import spans
 from dlspp_cli.pipeline.elbow import Trial
 from dlspp_cli.write.text import readable
 
@@ -63,7 +63,7 @@ def _ticks(columns: list[int]) -> str:
     return line
 
 
-class Timeline(_Chart):
+class PartitionLines(_Chart):
     """The partitions at the elbows, on one time axis."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.phases import Ends, intervals
+from dlspp_cli.data.phases import Ends, intervals
+from dlspp_cli.maths.arrays import Floats, Ints
 
 
 class Ranking(ABC):

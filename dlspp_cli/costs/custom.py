@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.runtime.errors import DlsppError
 
 Score = Callable[[int, int], float]
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
+from dlspp_cli.maths.arrays import Floats
 
 #: Below this many columns LAPACK finds all eigenvalues in the time that iterating takes.
 _SMALLEST_WORTH_ITERATING = 56

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
 from dlspp_cli.costs.similarity import Axes, Similarity
 from dlspp_cli.costs.spectra import Spectra
+from dlspp_cli.maths.arrays import Floats
 
 
 class Eros(Similarity):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.line import LineCost
 from dlspp_cli.costs.series import squared_norms
+from dlspp_cli.maths.arrays import Floats, Ints
 
 
 class InterpolateCost(LineCost):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints, running_sum
 from dlspp_cli.costs.series import ROUND_OFF, SeriesCost, squared_norms
+from dlspp_cli.maths.arrays import Floats, Ints, running_sum
 
 
 class Lines(NamedTuple):

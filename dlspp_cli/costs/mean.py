@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.series import SeriesCost, squared_norms
+from dlspp_cli.maths.arrays import Floats, Ints
 
 
 class MeanCost(SeriesCost):

@@ -1,7 +1,7 @@
 """Krzanowski's similarity of two PCA subspaces."""
 
-from dlspp_cli.arrays import Floats
 from dlspp_cli.costs.similarity import Axes, Similarity
+from dlspp_cli.maths.arrays import Floats
 
 
 class PcaSimilarity(Similarity):

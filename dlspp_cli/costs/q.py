@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.costs.spectra import Spectra
+from dlspp_cli.maths.arrays import Floats, Ints
 
 
 class QCost(Cost):

@@ -4,9 +4,9 @@ from abc import abstractmethod
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints, running_sum
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.phases import Ends, spans
+from dlspp_cli.data.phases import Ends, spans
+from dlspp_cli.maths.arrays import Floats, Ints, running_sum
 
 #: Of the largest running sum. It is kept tight, so that small steps still count beside huge ones.
 ROUND_OFF = 4e-15

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.base import Cost, Ranking
 from dlspp_cli.costs.q import QCost
 from dlspp_cli.costs.spectra import Spectra
-from dlspp_cli.parallel import spread
-from dlspp_cli.pca import has_variance, principal_axes
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.maths.pca import has_variance, principal_axes
+from dlspp_cli.runtime.parallel import spread
 
 _PIECE_CELLS = 200_000
 _THREADED_CELLS = 12_000

@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.eigen import leading_values, worth_iterating
-from dlspp_cli.parallel import spread
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.prepare.scatter import Scatters
+from dlspp_cli.runtime.parallel import spread
 
 _MOST_REMEMBERED = 500_000
 _PIECE_CELLS = 200_000  # about what a core's cache holds

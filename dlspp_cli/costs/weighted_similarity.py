@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
 from dlspp_cli.costs.similarity import Axes, Similarity
+from dlspp_cli.maths.arrays import Floats
 
 
 class WeightedSimilarity(Similarity):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
 from dlspp_cli.costs.q import QCost
 from dlspp_cli.costs.series import SeriesCost
+from dlspp_cli.data.phases import Ends, neighbours, spans
 from dlspp_cli.explain.strength import boundary_strengths
 from dlspp_cli.explain.structure import Structure, structure_of
-from dlspp_cli.phases import Ends, neighbours, spans
+from dlspp_cli.maths.arrays import Floats
 
 _MOST_NAMED = 3
 _FOLLOWS = 0.5  # a variable is in the dominant structure if that explains half of it

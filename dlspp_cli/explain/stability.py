@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dlspp_cli.cube import Cube
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.parallel import cores, spread
-from dlspp_cli.phases import Ends, neighbours
-from dlspp_cli.progress import advance, reporting_to
+from dlspp_cli.data.cube import Cube
+from dlspp_cli.data.phases import Ends, neighbours
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.parallel import cores, spread
+from dlspp_cli.runtime.progress import advance, reporting_to
 
 LEVEL = 0.9
-MOST_RESAMPLES = 100_000
 _NEAR = 0.02  # of the batch's length
 
 
@@ -29,8 +28,6 @@ class Stability:
 
 def bootstrap(cube: Cube, find: Callable[[Cube], Ends], ends: Ends, lags: int, count: int, seed: int) -> Stability:
     """Run `find` on `count` resamples. Each has a seed of its own, so the number of cores changes nothing."""
-    if count > MOST_RESAMPLES:
-        raise DlsppError(f"{count:,} resamples are past the limit of {MOST_RESAMPLES:,}.", "A few hundred are enough.")
 
     def resample(number: int) -> Ends:
         drawn = np.random.default_rng([seed, number]).integers(cube.batches, size=cube.batches)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.phases import Ends, neighbours
+from dlspp_cli.data.phases import Ends, neighbours
+from dlspp_cli.maths.arrays import Floats
 
 
 def boundary_strengths(cost: Cost, ends: Ends) -> Floats:

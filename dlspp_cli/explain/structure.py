@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
 from dlspp_cli.costs.eigen import leading_axes
 from dlspp_cli.costs.q import QCost
-from dlspp_cli.pca import has_variance, with_fixed_signs
-from dlspp_cli.phases import even_windows
+from dlspp_cli.data.phases import even_windows
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.pca import has_variance, with_fixed_signs
 
 _MAP_WINDOWS = 120
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Mask, carried
-from dlspp_cli.monitor.charts import KINDS, Readings
+from dlspp_cli.maths.arrays import Floats, Mask, carried
+from dlspp_cli.monitor.charts import Readings
+from dlspp_cli.monitor.detectors.base import Detector
 from dlspp_cli.monitor.model import Model
 
 #: An alarm ends only once every chart is under this share of its threshold, so that it does not chatter.
@@ -34,23 +35,24 @@ class Alarm:
 
 def blame(model: Model, readings: Readings, rows: slice | int = slice(None)) -> Floats:
     """Each variable's contributions to the charts, summed in units of their thresholds."""
-    parts = zip(readings.evidence.values(), model.thresholds, strict=True)
-    total: Floats = np.sum([evidence[rows] / threshold for evidence, threshold in parts], axis=0)
+    parts = zip(readings.by_detector, model.thresholds.values(), strict=True)
+    total: Floats = np.sum([reading.evidence[rows] / threshold for reading, threshold in parts], axis=0)
     return total
 
 
 class Alarms:
     """The alarms of one running batch."""
 
-    def __init__(self, model: Model, batch: str) -> None:
-        self._model, self._batch = model, batch
+    def __init__(self, model: Model, batch: str, detectors: list[Detector]) -> None:
+        self._model, self._batch, self._detectors = model, batch, detectors
+        self._thresholds = np.array(list(model.thresholds.values()))
         self.events: list[Alarm] = []
         self._active = False
-        self._past = np.empty((0, 3, len(model.variables)), np.float32)
+        self._past = np.empty((0, len(detectors), len(model.variables)), np.float32)
 
     def follow(self, readings: Readings, seen: int) -> tuple[Floats, Mask]:
         """Each row's highest chart over its threshold, and whether an alarm is on. `seen` rows came before."""
-        levels = (readings.charts / self._model.thresholds).max(axis=1)
+        levels = (readings.charts / self._thresholds).max(axis=1)
         active = np.zeros(len(levels), bool)
         if self._active or levels.max() > 1:
             decided = np.concatenate([[True], (levels > 1) | (levels < _RELEASE)])
@@ -61,30 +63,22 @@ class Alarms:
                 self.events[-1].end = seen + stop
                 self.events[-1].severity = max(self.events[-1].severity, float(levels[start:stop].max()))
             self._active = bool(active[-1])
-        self._past = self._history(readings, len(levels))
+        self._past = self._traces(readings, len(levels))
         return levels, active
 
-    def _history(self, readings: Readings, stop: int) -> np.ndarray:
-        """The rows up to `stop`, as rows × (deviation, contribution, time stuck) × variables."""
+    def _traces(self, readings: Readings, stop: int) -> np.ndarray:
+        """The last rows up to `stop`, as rows × detectors × variables."""
         rows = slice(max(stop - _LOOK_BACK, 0), stop)
-        signs = [each[rows] for each in (readings.deviations, readings.evidence["sudden"], readings.evidence["stuck"])]
-        recent = np.array(signs).clip(-1e30, 1e30).astype(np.float32).swapaxes(0, 1)
+        traces = np.array([reading.trace[rows] for reading in readings.by_detector])
+        recent = traces.clip(-1e30, 1e30).astype(np.float32).swapaxes(0, 1)
         return np.concatenate([self._past[max(len(self._past) + len(recent) - _LOOK_BACK, 0) :], recent])
 
     def _raise(self, readings: Readings, row: int, sample: int) -> Alarm:
         model = self._model
-        kind = KINDS[(readings.charts[row] / model.thresholds).argmax()]
+        foremost = int((readings.charts[row] / self._thresholds).argmax())
         suspects = np.argsort(-blame(model, readings, row), kind="stable")[:_NAMED]
-        lasted = _rows_since_onset(self._history(readings, row + 1)[::-1, :, suspects[0]], kind, model.baseline.lags)
+        backwards = self._traces(readings, row + 1)[::-1, foremost, suspects[0]].astype(np.float64)
+        lasted = self._detectors[foremost].rows_since_onset(backwards)
         onset = max(sample - lasted, self.events[-1].end + 1 if self.events else 1)
-        names = tuple(model.variables[suspect] for suspect in suspects)
+        kind, names = list(model.thresholds)[foremost], tuple(model.variables[suspect] for suspect in suspects)
         return Alarm(self._batch, onset, sample, sample, int(readings.phases[row]) + 1, kind, 0.0, names)
-
-
-def _rows_since_onset(backwards: np.ndarray, kind: str, lags: int) -> int:
-    """The likeliest point at which the suspect's mean changed: that of its deviation, or of its contribution."""
-    deviation, contribution, stuck = backwards.astype(np.float64).T
-    if kind == "stuck":
-        return int(np.cumprod(stuck > 0).sum()) - 1 if stuck[0] else 0
-    excess = np.sqrt(contribution / (lags + 1)) - 1 if kind == "mismatch" else deviation
-    return int((excess.cumsum() ** 2 / np.arange(1, len(excess) + 1)).argmax())

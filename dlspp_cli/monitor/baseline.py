@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.monitor.memory import Lagged, Smoothed, runs
-from dlspp_cli.monitor.scaling import Placed, Scaling, measure_scaling
-from dlspp_cli.pca import has_variance, principal_axes
-from dlspp_cli.phases import phase_of_samples
-from dlspp_cli.prepare.interpolate import bridged
+from dlspp_cli.data.phases import phase_of_samples
+from dlspp_cli.maths.arrays import Floats, Ints, runs
+from dlspp_cli.maths.interpolate import bridged
+from dlspp_cli.maths.pca import has_variance, principal_axes
+from dlspp_cli.monitor.filters import Lagged, Smoothed
+from dlspp_cli.prepare.scaling import PlacedRows, Scaling, measure_scaling
 
 KEPT_VARIANCE = 0.9
 #: The weight of the newest row in the slow mean, and how many deviations a row can pull it by.
@@ -74,7 +74,7 @@ class Baseline:
 
 
 def fit_baseline(
-    batches: Callable[[], Iterable[Placed]],
+    batches: Callable[[], Iterable[PlacedRows]],
     variables: int,
     ends: Sequence[int],
     lags: int,
@@ -82,7 +82,7 @@ def fit_baseline(
     components: Ints | None = None,
 ) -> Baseline:
     """Two passes over `batches`. Unless `components` are given, each phase keeps 90% of its variance."""
-    scaling = measure_scaling(batches(), (ends[-1], variables), textbook)
+    scaling = measure_scaling(batches(), ends[-1], textbook)
     sums = _Sums(ends, variables, lags)
     for batch in batches():
         sums.add(batch, scaling.standardize(batch))
@@ -120,8 +120,8 @@ class _Sums:
         self.scatter, self.slow = np.zeros((phases, columns, columns)), np.zeros((phases, variables, variables))
         self._repeats, self._second_repeats = np.zeros((2, phases, variables))
 
-    def add(self, batch: Placed, scores: Floats) -> None:
-        phases = self._phase_of[batch.cells]
+    def add(self, batch: PlacedRows, scores: Floats) -> None:
+        phases = self._phase_of[batch.samples]
         if np.isnan(scores).any():  # training may look ahead across a gap; scoring never does
             scores = np.nan_to_num(bridged(scores))
         lagged, slow = Lagged(self._lags)(scores), Smoothed(SLOW_WEIGHT)(scores.clip(-SLOW_CLIP, SLOW_CLIP))

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.baseline import Baseline, fit_baseline
-from dlspp_cli.monitor.charts import KINDS, Charts
+from dlspp_cli.monitor.charts import Charts
+from dlspp_cli.monitor.detectors import DETECTORS
 from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
-from dlspp_cli.monitor.scaling import Placed
-from dlspp_cli.progress import advance
-from dlspp_cli.settings import MonitorSettings
+from dlspp_cli.monitor.settings import MonitorSettings
+from dlspp_cli.prepare.scaling import PlacedRows
+from dlspp_cli.runtime.progress import advance
 
 #: A training batch looks abnormal this far past the alarm thresholds of the others.
 _ABNORMAL = 2.0
@@ -43,7 +44,7 @@ class Calibration:
     """`rates` are the false-alarm rates of the held-out batches: of rows for each statistic, and of "batches"."""
 
     limits: Floats
-    thresholds: Floats
+    thresholds: dict[str, float]
     rates: dict[str, float]
     abnormal: list[Abnormal]
     batches: int
@@ -51,25 +52,27 @@ class Calibration:
 
 
 def calibrate(
-    load: Callable[[int], Placed], chosen: Sequence[int], baseline: Baseline, settings: MonitorSettings
+    load: Callable[[int], PlacedRows], chosen: Sequence[int], baseline: Baseline, settings: MonitorSettings
 ) -> Calibration:
     """The limits of `baseline`, from the batches with the `chosen` indices."""
     folds = len(chosen) if len(chosen) <= 20 else 10 if len(chosen) <= 100 else 5
     unseen = _hold_out(load, chosen, folds, baseline, settings.limits == "theory")
     limits, rates = _row_limits(unseen, baseline, settings)
     peaks = np.array([batch.peaks for batch in unseen])
+    kinds, least = list(DETECTORS), np.array([detector.least_threshold for detector in DETECTORS.values()])
+    thresholds_of = partial(alarm_thresholds, least=least, share=settings.alarm_share)
     # Each batch is judged by thresholds that it had no part in. Among very many, leaving out a tenth does as well.
     groups = np.arange(len(peaks)) % (len(peaks) if len(peaks) <= 500 else 10)
-    others = [alarm_thresholds(peaks[groups != group], settings.alarm_share) for group in range(groups.max() + 1)]
+    others = [thresholds_of(peaks[groups != group]) for group in range(groups.max() + 1)]
     levels = peaks / np.array(others)[groups]
     abnormal = [
-        Abnormal(index, float(level.max()), KINDS[level.argmax()], batch.suspects[level.argmax()])
+        Abnormal(index, float(level.max()), kinds[level.argmax()], batch.suspects[level.argmax()])
         for index, level, batch in zip(chosen, levels, unseen, strict=True)
         if level.max() > _ABNORMAL
     ]
     return Calibration(
         limits,
-        alarm_thresholds(peaks, settings.alarm_share),
+        dict(zip(kinds, thresholds_of(peaks).tolist(), strict=True)),
         rates | {"batches": float(np.mean(levels.max(axis=1) > 1))},
         sorted(abnormal, key=lambda found: -found.severity),
         len(chosen),
@@ -78,7 +81,7 @@ def calibrate(
 
 
 def _hold_out(
-    load: Callable[[int], Placed], chosen: Sequence[int], folds: int, whole: Baseline, textbook: bool
+    load: Callable[[int], PlacedRows], chosen: Sequence[int], folds: int, whole: Baseline, textbook: bool
 ) -> list[_Unseen]:
     unseen = {}
     for fold in range(folds):
@@ -86,8 +89,8 @@ def _hold_out(
         baseline = fit_baseline(others, whole.variables, whole.ends.tolist(), whole.lags, textbook, whole.components)
         for index in chosen[fold::folds]:
             read = Charts(baseline).read(load(index))
-            highest = zip(read.evidence.values(), read.charts.argmax(axis=0), strict=True)
-            suspects = [int(evidence[row].argmax()) for evidence, row in highest]
+            highest = zip(read.by_detector, read.charts.argmax(axis=0), strict=True)
+            suspects = [int(reading.evidence[row].argmax()) for reading, row in highest]
             peaks = read.charts.max(axis=0)
             unseen[index] = _Unseen(read.t2, read.q, read.phases, np.full(len(read.q), fold), peaks, suspects)
         advance("Scoring held-out batches", (fold + 1) / folds)

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.monitor.charts import KINDS
+from dlspp_cli.maths.arrays import Floats, Ints
 
-#: However quiet the normal batches were, no alarm is raised below these. 14 nats are odds of a million to one.
-_LEAST_THRESHOLDS = np.array([14.0 if kind == "stuck" else 0.1 if kind == "offset" else 1.0 for kind in KINDS])
 _LEAST_LIMIT = 1e-6
 #: The upper tail is this share of the batches, or fewer where there are enough to go further out.
 _TAIL, _TAIL_BATCHES = 0.4, 12
@@ -32,13 +29,14 @@ def sample_limits(scores: Floats, phases: Ints, folds: Ints, count: int, confide
     return limits, float(np.mean(among_others >= level))
 
 
-def alarm_thresholds(peaks: Floats, share: float) -> Floats:
-    """A threshold for each chart, such that `share` of normal batches pass any. `peaks` is batches × charts.
+def alarm_thresholds(peaks: Floats, least: Floats, share: float) -> Floats:
+    """A threshold for each chart, such that `share` of normal batches pass any. `peaks` is batches × charts, and
+    no threshold is below its entry in `least`.
 
     The upper tail of each chart's distances is taken as exponential. That puts the charts on one scale, on which the
     batches are ranked, and reaches past the worst of them where they are too few to hold the wanted quantile.
     """
-    distances, batches = np.sqrt(np.maximum(peaks, _LEAST_THRESHOLDS / 1.5)), len(peaks)
+    distances, batches = np.sqrt(np.maximum(peaks, least / 1.5)), len(peaks)
     ordered = np.sort(distances, axis=0)
     tail = min(round(min(_TAIL * batches, max(8 * share * batches, _TAIL_BATCHES))), batches - 1)
     base = ordered[-1 - tail]
@@ -49,5 +47,5 @@ def alarm_thresholds(peaks: Floats, share: float) -> Floats:
     height = np.interp((batches + 1) * (1 - share), np.arange(1, batches + 1), worst)
     height += max(-np.log((batches + 1) * share), 0.0)
     height *= 1 + 1 / max(tail, 1)  # the batches helped to set the scale, so they stand out less than new ones will
-    thresholds: Floats = np.maximum((base + spread * height).clip(0) ** 2, _LEAST_THRESHOLDS)
+    thresholds: Floats = np.maximum((base + spread * height).clip(0) ** 2, least)
     return thresholds

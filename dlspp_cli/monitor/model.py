@@ -3,30 +3,32 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.batches import Roles
+from dlspp_cli.align.alignment import Alignment
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.timeline import Timeline
+from dlspp_cli.read.expected import Expected
 
 STATISTICS = ("t2", "q", "combined")
 
 
 @dataclass(frozen=True)
 class Model:
-    """`limits` is phases × `STATISTICS`, and `thresholds` has an entry for each chart that raises alarms.
+    """`limits` is phases × `STATISTICS`, and `thresholds` has an entry for each detector that raises alarms.
 
-    `missing` are the codes for a missing value. `record` says how the model was fitted, as `dlspp fit` prints it.
+    `parameters` are the options of the fit, as they were given. `record` is what `dlspp fit` prints.
     """
 
-    variables: tuple[str, ...]
-    units: tuple[str, ...]
-    roles: Roles
-    missing: tuple[str, ...]
-    timeline: Timeline
+    expected: Expected
+    alignment: Alignment
     baseline: Baseline
     limits: Floats
-    thresholds: Floats
+    thresholds: dict[str, float]
+    parameters: dict[str, Any]
     record: dict[str, Any]
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.expected.variables
 
 
 def combined_index(t2: Floats, q: Floats, limits: Floats) -> Floats:

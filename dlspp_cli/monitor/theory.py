@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtri, fdtri, ndtri
 
-from dlspp_cli.arrays import Floats
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
 
 _LEAST_POWER = 0.001

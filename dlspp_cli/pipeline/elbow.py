@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.held_out import HeldOut
 from dlspp_cli.choose.lags import LagChoice, choose_lags
 from dlspp_cli.choose.parallel_analysis import components_above_chance
 from dlspp_cli.costs import COSTS
 from dlspp_cli.costs.base import Ranking
-from dlspp_cli.costs.material import Material
-from dlspp_cli.notes import Note, listing
+from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.pipeline.split import Split, split
-from dlspp_cli.prepare.align.aligned import Aligned
-from dlspp_cli.search.run import Curve
-from dlspp_cli.settings import SearchSettings, require_whole
+from dlspp_cli.runtime.checks import whole
+from dlspp_cli.runtime.notes import Note, listing
+from dlspp_cli.search.find import Curve
+from dlspp_cli.search.settings import SearchSettings
 
 
 @dataclass(frozen=True)
@@ -62,24 +63,24 @@ class Survey:
 
 def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], components: Sequence[int]) -> Survey:
     """A trial for each method and each number of components that leaves a residual."""
-    material = Material(aligned.cube)
+    statistics = CubeStatistics(aligned.cube)
     if COSTS[settings.cost].built_on == "series":
-        trials = _try(material.ranking(settings.cost, 0, 0), settings, methods, None)
+        trials = _try(statistics.ranking(settings.cost, 0, 0), settings, methods, None)
         return Survey(aligned, trials, trials[0], trials[0].split.reasons, notes=aligned.notes)
     for tried in components:
-        require_whole("components", tried, 1)
-    lag_choice = choose_lags(material) if settings.lags == "auto" else None
+        whole("components", tried, 1)
+    lag_choice = choose_lags(statistics) if settings.lags == "auto" else None
     lags = lag_choice.lags if lag_choice else int(settings.lags)
     widest = min(lags + 1, len(lag_choice.correlations)) if lag_choice else lags
-    above_chance = tuple(components_above_chance(material.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
-    columns = material.scatters(lags).columns
+    above_chance = tuple(components_above_chance(statistics.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
+    columns = statistics.scatters(lags).columns
     usable = [tried for tried in components if tried < columns] or [min(components)]
-    most = material.spectra(lags, max(usable)).depth
-    held_out, trials = HeldOut(material, aligned.batches.names, lags, most), []
+    most = statistics.spectra(lags, max(usable)).depth
+    held_out, trials = HeldOut(statistics, aligned.batches.names, lags, most), []
     for tried in reversed(usable):  # the eigenvalues of a larger A serve the smaller ones
-        ranking = material.ranking(settings.cost, tried, lags)
+        ranking = statistics.ranking(settings.cost, tried, lags)
         trials[:0] = _try(ranking, replace(settings, components=tried, lags=lags), methods, held_out)
-    best, why = choose_components(material, lags)
+    best, why = choose_components(statistics, lags)
     suggested = min(trials, key=lambda trial: abs((trial.components or 0) - best))
     reasons = suggested.split.reasons | ({"components": why} if len(usable) > 1 else {})
     reasons |= {"lags": lag_choice.reason} if lag_choice else {}

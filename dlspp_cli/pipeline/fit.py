@@ -1,36 +1,37 @@
 """Aligned normal batches in, a monitor out."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 from dlspp_cli import __version__
-from dlspp_cli.arrays import Ints
-from dlspp_cli.batches import Batches
+from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.align.alignment import Alignment
 from dlspp_cli.choose.lags import choose_lags
-from dlspp_cli.costs.material import Material
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.limits import require_memory
+from dlspp_cli.costs.cube_statistics import CubeStatistics
+from dlspp_cli.data.batches import Batches
+from dlspp_cli.data.phases import Ends, even_windows, spans
+from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.monitor.baseline import Baseline, fit_baseline
 from dlspp_cli.monitor.calibrate import Calibration, calibrate
-from dlspp_cli.monitor.learn_timeline import learn_timeline
 from dlspp_cli.monitor.model import STATISTICS, Model
-from dlspp_cli.monitor.scaling import Placed
-from dlspp_cli.monitor.timeline import Timeline, Warp
-from dlspp_cli.notes import Note, counted, listing
-from dlspp_cli.phases import Ends, even_windows, spans
+from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.pipeline.partition import find_phases
-from dlspp_cli.prepare.align.aligned import Aligned
-from dlspp_cli.progress import advance
+from dlspp_cli.prepare.scaling import PlacedRows
+from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.boundaries import read_boundaries
-from dlspp_cli.read.spelling.labels import step_numbers
-from dlspp_cli.settings import MonitorSettings, SearchSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.limits import require_memory
+from dlspp_cli.runtime.notes import Note, counted, listing
+from dlspp_cli.runtime.progress import advance
+from dlspp_cli.search.settings import SearchSettings
 
 #: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.
 _ALARMS_TO_SEE = 20
+_SEARCH_PARAMETERS = ("phases", "components", "lags", "min_length", "method", "cost", "refine")
 
 
 def fit_model(
@@ -38,7 +39,6 @@ def fit_model(
     search: SearchSettings,
     settings: MonitorSettings,
     boundaries: Path | Ends | None = None,
-    missing: tuple[str, ...] = (),
 ) -> Model:
     """`boundaries`, a file or the phases' ends, take the place of the search."""
     batches = aligned.batches
@@ -51,10 +51,9 @@ def fit_model(
         f"Monitoring {len(batches.variables):,} variables with {lags} lags in {counted(len(ends), 'phase')}",
         "Name fewer variables with --variables, or lower --lags or --phases.",
     )
-    timeline = learn_timeline(aligned)
-    load = _placing(batches, timeline)
+    load = _placing(batches, aligned.alignment)
 
-    def with_progress(index: int) -> Placed:
+    def with_progress(index: int) -> PlacedRows:
         advance("Modelling the phases", (index + 1) / len(batches))
         return load(index)
 
@@ -64,24 +63,20 @@ def fit_model(
     calibration = calibrate(load, chosen, baseline, settings)
     notes += _cautions(batches, calibration, settings)
     record = _record(aligned, baseline, calibration, settings) | {"reasons": reasons, "notes": list(map(asdict, notes))}
-    roles = replace(batches.roles, unused=())
+    parameters = {name: getattr(search, name) for name in _SEARCH_PARAMETERS} | asdict(aligned.settings)
+    parameters |= asdict(settings) | {"boundaries": None if boundaries is None else list(ends)}
     limits, thresholds = calibration.limits, calibration.thresholds
-    return Model(batches.variables, batches.units, roles, missing, timeline, baseline, limits, thresholds, record)
+    return Model(aligned.expected, aligned.alignment, baseline, limits, thresholds, parameters, record)
 
 
 def _phases(
     aligned: Aligned, search: SearchSettings, boundaries: Path | Ends | None
 ) -> tuple[Ends, int, dict[str, str], list[Note]]:
-    material, reasons = None, {}
+    statistics, reasons = None, {}
     if boundaries is None:
         found = find_phases(aligned, search)
-        ends, lags, material, reasons, notes = (
-            found.ends,
-            found.settings.lags,
-            found.material,
-            found.reasons,
-            found.notes,
-        )
+        ends, lags, statistics = found.ends, found.settings.lags, found.statistics
+        reasons, notes = found.reasons, found.notes
     elif search.phases != "auto":
         raise DlsppError("--boundaries decides the phases, and so does --phases.", "Give only one.")
     else:
@@ -89,27 +84,24 @@ def _phases(
         ends, notes = given.ends, (*aligned.notes, *given.notes)
         lags = given.lags if search.lags == "auto" and given.lags is not None else search.lags
     if lags == "auto":
-        choice = choose_lags(material or Material(aligned.cube))
+        choice = choose_lags(statistics or CubeStatistics(aligned.cube))
         lags, reasons = choice.lags, reasons | {"lags": choice.reason}
     if lags >= ends[-1]:
         raise DlsppError(f"{lags} lags reach past the {ends[-1]} samples of a batch.", "Lower --lags.")
     return ends, int(lags), reasons, list(notes)
 
 
-def _placing(batches: Batches, timeline: Timeline) -> Callable[[int], Placed]:
+def _placing(batches: Batches, alignment: Alignment) -> Callable[[int], PlacedRows]:
     """Training rows are placed as a running batch's are, so that the model knows the errors of that placing."""
-    warped: dict[int, Ints] = {}
-    steps = step_numbers(batches.steps, timeline.steps)
+    batches = with_step_numbers(batches, alignment.steps)
+    kept: dict[int, Ints] = {}
 
-    def load(index: int) -> Placed:
+    def load(index: int) -> PlacedRows:
         batch = batches.load(index)
-        if index in warped:
-            return Placed(batch.values, warped[index])
-        batch = replace(batch, steps=steps[batch.steps] if timeline.steps else None)
-        cells = timeline.guide.start()(batch, timeline.clock.start(timeline.samples)(batch))
-        if isinstance(timeline.guide, Warp):
-            warped[index] = cells
-        return Placed(batch.values, cells)
+        samples = kept[index] if index in kept else alignment.follow()(batch)[1]
+        if alignment.tracker.slow:
+            kept[index] = samples
+        return PlacedRows(batch.values, samples)
 
     return load
 

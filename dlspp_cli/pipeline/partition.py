@@ -6,25 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.batches import Batches
+from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.align.fit import align
+from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.lags import choose_lags
 from dlspp_cli.costs import COSTS
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.costs.material import Material
+from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.costs.q import QCost
 from dlspp_cli.costs.series import SeriesCost
-from dlspp_cli.cube import Cube
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.data.batches import Batches
+from dlspp_cli.data.cube import Cube
+from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.changes import Explanation, explain_series, explain_structure
+from dlspp_cli.explain.settings import BootstrapSettings
 from dlspp_cli.explain.stability import Stability, bootstrap
-from dlspp_cli.notes import Note
-from dlspp_cli.phases import Ends
 from dlspp_cli.pipeline.split import Split, can_refine, split
-from dlspp_cli.prepare.align import align
-from dlspp_cli.prepare.align.aligned import Aligned
-from dlspp_cli.read import read_batches
-from dlspp_cli.settings import AlignSettings, ReadSettings, SearchSettings, require_among, require_whole
+from dlspp_cli.read.load import read_batches
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note
+from dlspp_cli.search.settings import SearchSettings
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Partition:
     """`reasons` has a line for each of phases, components and lags that was chosen from the data."""
 
     aligned: Aligned = field(repr=False)
-    material: Material = field(repr=False)
+    statistics: CubeStatistics = field(repr=False)
     split: Split
     reasons: dict[str, str]
 
@@ -60,9 +63,9 @@ class Partition:
         """What marks each phase, and what changes at each boundary."""
         cost, variables = self.split.ranking.reported, np.array(self.aligned.batches.variables)
         if isinstance(cost, SeriesCost):
-            return explain_series(cost, self.ends, variables[self.material.moving].tolist())
+            return explain_series(cost, self.ends, variables[self.statistics.moving].tolist())
         assert isinstance(cost, QCost)
-        return explain_structure(cost, self.ends, variables[self.material.cells.varying].tolist())
+        return explain_structure(cost, self.ends, variables[self.statistics.cells.varying].tolist())
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -76,23 +79,22 @@ def load_aligned(source: Any, reading: ReadSettings, aligning: AlignSettings) ->
 
 def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
     """Partition the batches."""
-    require_among("cost", settings.cost, COSTS)
-    material, reasons = Material(aligned.cube), {}
+    statistics, reasons = CubeStatistics(aligned.cube), {}
     components = lags = 0
     if COSTS[settings.cost].built_on == "spectra":
         if settings.lags == "auto":
-            lag_choice = choose_lags(material)
+            lag_choice = choose_lags(statistics)
             settings, reasons["lags"] = replace(settings, lags=lag_choice.lags), lag_choice.reason
         lags = int(settings.lags)
         if settings.components == "auto":
-            components, reasons["components"] = choose_components(material, lags)
+            components, reasons["components"] = choose_components(statistics, lags)
             settings = replace(settings, components=components)
         components = int(settings.components)
-    ranking = material.ranking(settings.cost, components, lags)
+    ranking = statistics.ranking(settings.cost, components, lags)
     if components and settings.phases not in ("auto", 1):
         _require_something_to_split(ranking.reported, components)
     found = split(ranking, settings)
-    return Partition(aligned, material, found, found.reasons | dict(reversed(reasons.items())))
+    return Partition(aligned, statistics, found, found.reasons | dict(reversed(reasons.items())))
 
 
 def _require_something_to_split(cost: Cost, components: int) -> None:
@@ -103,9 +105,8 @@ def _require_something_to_split(cost: Cost, components: int) -> None:
         )
 
 
-def resample_boundaries(partition: Partition, resamples: int, seed: int) -> Stability:
+def resample_boundaries(partition: Partition, resampling: BootstrapSettings) -> Stability:
     """How the boundaries move when the same settings are run on resampled batches."""
-    require_whole("bootstrap", resamples, 1)
     settings, found = partition.settings, partition.split
     if found.count and can_refine(found.ranking, settings):
         settings = replace(settings, refine=True)
@@ -113,4 +114,5 @@ def resample_boundaries(partition: Partition, resamples: int, seed: int) -> Stab
     def ends_of(cube: Cube) -> Ends:
         return find_phases(replace(partition.aligned, cube=cube), settings).ends
 
-    return bootstrap(partition.aligned.cube, ends_of, partition.ends, partition.lags or 0, resamples, seed)
+    lags = partition.lags or 0
+    return bootstrap(partition.aligned.cube, ends_of, partition.ends, lags, resampling.bootstrap, resampling.seed)

@@ -5,18 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.batches import Batches
-from dlspp_cli.costs import SCORES, SERIES_COSTS
-from dlspp_cli.costs.material import series_cost
+from dlspp_cli.costs.cube_statistics import series_cost
 from dlspp_cli.costs.series import SeriesCost
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.data.batches import Batches
 from dlspp_cli.explain.changes import Explanation, explain_series
-from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.moments import is_frozen
 from dlspp_cli.pipeline.split import Split, split
 from dlspp_cli.prepare.gaps import fill_series
-from dlspp_cli.prepare.standardize import is_frozen, require_squarable
-from dlspp_cli.settings import SearchSettings, require_among
+from dlspp_cli.prepare.standardize import require_squarable
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
+from dlspp_cli.search.settings import SearchSettings, SegmentSettings
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,8 @@ class Segments:
         return (*self.series.notes, *self.split.notes)
 
 
-def find_segments(series: Batches, settings: SearchSettings) -> Segments:
+def find_segments(series: Batches, settings: SegmentSettings) -> Segments:
     """Cut the one batch of `series`."""
-    if settings.cost not in SERIES_COSTS:
-        raise DlsppError(
-            f"The cost {settings.cost!r} is not one for a single series.",
-            f"Give --cost {', '.join(SERIES_COSTS)}; for batches, use `dlspp partition`.",
-        )
-    require_among("score", settings.score, SCORES)
     series = _without_constants(fill_series(series), settings)
     values = series.load(0).values
     centres, deviations = values.mean(axis=0), values.std(axis=0)

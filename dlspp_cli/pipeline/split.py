@@ -5,13 +5,13 @@ from functools import cached_property
 
 from dlspp_cli.choose.count import Count, choose_count, refined
 from dlspp_cli.costs.base import Cost, Ranking
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.strength import boundary_strengths
-from dlspp_cli.notes import Note, counted, listing
-from dlspp_cli.phases import Ends
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
 from dlspp_cli.search.exact import require_feasible
-from dlspp_cli.search.run import LONGEST_CURVE, Curve, find_by_threshold, find_curve, find_partitions
-from dlspp_cli.settings import SearchSettings
+from dlspp_cli.search.find import LONGEST_CURVE, Curve, find_by_threshold, find_curve, find_partitions
+from dlspp_cli.search.settings import SearchSettings
 
 _CURVE_LENGTH = 20
 _CLEARLY_WORSE = 0.01  # of the cost of one phase

@@ -10,21 +10,39 @@ from dataclasses import replace
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints, Mask
-from dlspp_cli.batches import Batches
-from dlspp_cli.cube import Cube
-from dlspp_cli.notes import Note, counted, listing
-from dlspp_cli.prepare.align.screen import usable_variables
-from dlspp_cli.prepare.donors import Donors, runs_of
-from dlspp_cli.prepare.interpolate import bridged
-from dlspp_cli.prepare.standardize import is_frozen
-from dlspp_cli.progress import advance
+from dlspp_cli.data.batches import Batches
+from dlspp_cli.data.cube import Cube
+from dlspp_cli.data.matrix_store import stored_cube
+from dlspp_cli.maths.arrays import Floats, Ints, Mask
+from dlspp_cli.maths.interpolate import bridged
+from dlspp_cli.maths.moments import is_frozen
+from dlspp_cli.prepare.long_gaps import GapRegression, runs_of
+from dlspp_cli.prepare.standardize import cell_moments
 from dlspp_cli.read.codes import refuse_codes
-from dlspp_cli.store import stored_cube
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
+from dlspp_cli.runtime.progress import advance
 
+MOSTLY_MISSING = 0.5
 #: A gap of at most this many samples is short.
 SHORT_GAP = 5
-_DONORS, _DONOR_BYTES = 100, 64 * 2**20
+_MOST_EXAMPLES, _EXAMPLE_BYTES = 100, 64 * 2**20
+
+
+def usable_variables(batches: Batches, missing: Floats) -> tuple[list[int], list[Note]]:
+    """The variables that are not mostly missing, and a note that names the rest."""
+    empty = [
+        f"{name} ({share:.0%})"
+        for name, share in zip(batches.variables, missing, strict=True)
+        if share > MOSTLY_MISSING
+    ]
+    if len(empty) == len(missing):
+        raise DlsppError(
+            f"Every variable is more than half missing: {listing(empty)}.", "Export the data at the rate it is logged."
+        )
+    message = f"Left out as more than half missing: {listing(empty, 20)}."
+    note = Note("missing-variable", "changed", message, "--ignore leaves a variable out without this note.")
+    return np.flatnonzero(missing <= MOSTLY_MISSING).tolist(), [note] if empty else []
 
 
 def fill_series(batches: Batches) -> Batches:
@@ -47,15 +65,16 @@ def fill_cube(cube: Cube, variables: Sequence[str]) -> tuple[Cube, list[Note]]:
     usual = _Usual(cube)
     if not usual.gaps.any():
         return cube, []
-    donors, estimated = None, 0
+    regression, estimated = None, 0
 
     def filled() -> Iterator[Floats]:
-        nonlocal donors, estimated
+        nonlocal regression, estimated
         for done, values in enumerate(_each(cube), 1):
             deviations, long = usual.deviations(values)
             if long.any():
-                donors = donors or usual.donors(cube)
-                deviations = donors.estimate(deviations * usual.weight, long) * usual.scale * long + deviations * ~long
+                regression = regression or usual.regression(cube)
+                estimates = regression.estimate(deviations * usual.weight, long) * usual.scale
+                deviations = np.where(long, estimates, deviations)
                 estimated += int(long.sum())
             advance("Filling gaps", done / cube.batches)
             yield np.where(np.isnan(values), np.clip(usual.mean + deviations, usual.least, usual.most), values).T
@@ -78,31 +97,22 @@ class _Usual:
     """What each cell usually holds, from the batches in which it is known; all as samples × variables."""
 
     def __init__(self, cube: Cube) -> None:
-        shape = cube.samples, cube.variables
-        known, low, high = np.zeros(shape, int), np.full(shape, np.nan), np.full(shape, np.nan)
-        for values in _each(cube):
-            known += ~np.isnan(values)
-            low, high = np.fmin(low, values), np.fmax(high, values)
+        cells = cell_moments(cube)
+        known, mean, low, high = cells.count.T.astype(np.intp), cells.mean.T, cells.low.T, cells.high.T
         self.gaps = cube.batches - known
         if not self.gaps.any():
             return
-        # Sums are taken from the lowest value, so that a frozen cell's mean is that very value.
-        sums, squares = np.zeros(shape), np.zeros(shape)
-        for values in _each(cube):
-            above = np.nan_to_num(values - low)
-            sums, squares = sums + above, squares + above**2
-        shift = sums / np.maximum(known, 1)
 
         def where_several(statistic: Floats) -> Floats:
             return np.nan_to_num(bridged(np.where(known > 1, np.where(is_frozen(low, high), 0.0, statistic), np.nan)))
 
-        self.scale = where_several(np.sqrt(np.maximum(squares - sums * shift, 0) / np.maximum(known - 1, 1)))
-        self.weight = np.divide(1.0, self.scale, out=np.zeros(shape), where=self.scale > 0)
-        self.mean = np.nan_to_num(bridged(low + shift))
+        self.scale = where_several(cells.deviation.T)
+        self.weight = np.divide(1.0, self.scale, out=np.zeros_like(self.scale), where=self.scale > 0)
+        self.mean = np.nan_to_num(bridged(mean))
         # A filled value stays in its variable's range, and near its cell's: the more batches show that, the nearer.
         margin = where_several(2 * (high - low) / np.maximum(known, 1))
-        self.least = np.fmax(self.mean - where_several(shift) - margin, np.fmin.reduce(low))
-        self.most = np.fmin(self.mean + where_several(high - low - shift) + margin, np.fmax.reduce(high))
+        self.least = np.fmax(self.mean - where_several(mean - low) - margin, np.fmin.reduce(low))
+        self.most = np.fmin(self.mean + where_several(high - mean) + margin, np.fmax.reduce(high))
         self._widespread = self.gaps > np.maximum(self.gaps.mean(axis=0) + cube.batches / 4, 2)
         self._mend_mean(cube, known)
 
@@ -119,13 +129,13 @@ class _Usual:
             long[starts[run] : stops[run], columns[run]] = True
         return np.nan_to_num(bridged(values - self.mean)), long & (self.scale > 0)
 
-    def donors(self, cube: Cube) -> Donors:
+    def regression(self, cube: Cube) -> GapRegression:
         """Standardized batches to learn from. If there are too many, a choice by content that spans them all."""
-        count = min(cube.batches, _DONORS, max(_DONOR_BYTES // (8 * self.mean.size), 10))
+        count = min(cube.batches, _MOST_EXAMPLES, max(_EXAMPLE_BYTES // (8 * self.mean.size), 10))
         sizes = [np.nansum(np.abs(values - self.mean) * self.weight) for values in _each(cube)]
         chosen = np.argsort(sizes)[np.linspace(0, cube.batches - 1, count).round().astype(np.intp)]
         pairs = map(self.deviations, _each(cube.select(chosen)))
-        return Donors(np.array([np.where(long, np.nan, deviations * self.weight) for deviations, long in pairs]))
+        return GapRegression(np.array([np.where(long, np.nan, deviations * self.weight) for deviations, long in pairs]))
 
     def _mend_mean(self, cube: Cube, known: Ints) -> None:
         """The mean jumps where a batch drops out, by what that batch would have added."""

@@ -5,12 +5,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.cube import Cube
-from dlspp_cli.limits import require_memory
-from dlspp_cli.parallel import spread
-from dlspp_cli.prepare.standardize import Cells
-from dlspp_cli.progress import advance
+from dlspp_cli.data.cube import Cube
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.prepare.standardize import CellStatistics
+from dlspp_cli.runtime.limits import require_memory
+from dlspp_cli.runtime.parallel import spread
+from dlspp_cli.runtime.progress import advance
 
 _WINDOW_CELLS = 250_000
 
@@ -85,7 +85,7 @@ class Scatters:
         return Scatters(self.sums[self.lags - lags :, :, : lags + 1], self.batches)
 
 
-def measure_scatters(cube: Cube, cells: Cells, lags: int) -> Scatters:
+def measure_scatters(cube: Cube, cells: CellStatistics, lags: int) -> Scatters:
     """The scatters of `cube`, standardized by `cells`."""
     size = len(cells.varying)
     require_scatter_memory(size, cube.samples, lags)
@@ -112,7 +112,7 @@ def require_scatter_memory(variables: int, samples: int, lags: int) -> None:
     )
 
 
-def _add_products(sums: Floats, chunk: Floats, cells: Cells, window: range) -> None:
+def _add_products(sums: Floats, chunk: Floats, cells: CellStatistics, window: range) -> None:
     lags = sums.shape[2] - 1
     first = window.start - lags
     samples = slice(max(first, 0), max(window.stop, 1))

@@ -1,27 +1,22 @@
 """Batch-wise standardization: each (variable, sample) cell is centred and scaled across the batches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints, Mask
-from dlspp_cli.cube import Cube
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.parallel import spread
+from dlspp_cli.data.cube import Cube
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.maths.moments import Moments
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.parallel import spread
 
-_FROZEN_RANGE = 8 * np.finfo(np.float64).eps
 _LARGEST = 1e150
 _THREADED_CELLS = 2_000_000
 
 
-def is_frozen(low: Floats, high: Floats) -> Mask:
-    """Whether each range is mere round-off, judged relative to its own magnitude."""
-    return high - low <= _FROZEN_RANGE * np.maximum(np.abs(low), np.abs(high))
-
-
 @dataclass(frozen=True)
-class Cells:
+class CellStatistics:
     """Each cell's statistics across the batches, as variables × samples. A frozen cell has deviation 0."""
 
     mean: Floats
@@ -47,27 +42,23 @@ class Cells:
         return standardized
 
 
-def measure_cells(cube: Cube) -> Cells:
-    """The cells' statistics, in one pass over the batches."""
-    # Sums are taken around the first batch, so that an offset costs no digits.
-    origin = cube.load(np.array([0]))[0].copy()
-    sums, squares = np.zeros_like(origin), np.zeros_like(origin)
-    low, high = origin.copy(), origin.copy()
+def cell_moments(cube: Cube) -> Moments:
+    """Each cell's moments across the batches, as variables × samples, in one pass."""
 
-    def add(part: tuple[int, Floats]) -> None:
-        variable, values = part
-        np.minimum(low[variable], values.min(axis=0), out=low[variable])
-        np.maximum(high[variable], values.max(axis=0), out=high[variable])
-        require_squarable(max(-low[variable].min(), high[variable].max()), f"Variable {variable + 1}")
-        shifted = values - origin[variable]
-        sums[variable] += shifted.sum(axis=0)
-        squares[variable] += np.einsum("bk,bk->k", shifted, shifted)
+    def of_chunk(chunk: Floats) -> Moments:
+        # A variable at a time, so that the temporary arrays stay small.
+        variables = spread(Moments.of, chunk.swapaxes(0, 1), worthwhile=chunk.size > _THREADED_CELLS)
+        return Moments(*(np.array([getattr(one, field.name) for one in variables]) for field in fields(Moments)))
 
-    for chunk in cube.chunks():
-        spread(add, enumerate(chunk.swapaxes(0, 1)), worthwhile=chunk.size > _THREADED_CELLS)
-    shift = sums / cube.batches
-    variance = np.maximum(squares - sums * shift, 0.0) / max(cube.batches - 1, 1)
-    return Cells(origin + shift, np.where(is_frozen(low, high), 0.0, np.sqrt(variance)), low, high)
+    return Moments.total(map(of_chunk, cube.chunks()))
+
+
+def measure_cells(cube: Cube) -> CellStatistics:
+    """The statistics of a cube that has no gaps."""
+    cells = cell_moments(cube)
+    sizes = np.maximum(-cells.low.min(axis=1), cells.high.max(axis=1))
+    require_squarable(sizes.max(), f"Variable {sizes.argmax() + 1}")
+    return CellStatistics(cells.mean, cells.deviation, cells.low, cells.high)
 
 
 def require_squarable(magnitude: float, place: str) -> None:

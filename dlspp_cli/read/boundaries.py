@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, listing
-from dlspp_cli.phases import Ends, spans
+from dlspp_cli.data.phases import Ends, spans
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.sources import Source, find_sources
 from dlspp_cli.read.spelling.names import match
 from dlspp_cli.read.spelling.numbers import parse_number
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, listing
 
 _GIVE = "Give a boundaries.csv or boundaries.json from dlspp partition."
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Mask
-from dlspp_cli.batches import Batches
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.data.batches import Batches
+from dlspp_cli.maths.arrays import Floats, Mask
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
 
 _NINES = (999, 999.9, 999.99, 999.25, 9999, 9999.9, 9999.99, 99999, 999999, 9999999)
 _CODES = np.array([*_NINES, 32767, 32768, 65535, 2**31 - 1, 2**31, 2**32 - 1])

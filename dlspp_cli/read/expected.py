@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
-from dlspp_cli.batches import Roles
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, listing
+from dlspp_cli.data.batches import Batches, Roles
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import match, numbered, same_unit
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, listing
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Expected:
     missing: tuple[str, ...]
     steps: tuple[str, ...]
     indicator: str | None
+
+    @classmethod
+    def like(cls, batches: Batches, steps: tuple[str, ...], indicator: str | None) -> Self:
+        """The columns of some training batches."""
+        roles = replace(batches.roles, unused=())
+        return cls(roles, batches.variables, batches.units, batches.missing, steps, indicator)
 
     def settings(self, given: ReadSettings, names: Sequence[str]) -> ReadSettings:
         """What the user left open is as in training, as far as the columns `names` go."""

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from dlspp_cli.batches import Batches
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.data.batches import Batches
 from dlspp_cli.read.codes import code_notes
 from dlspp_cli.read.missing import gap_notes
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import fold, is_identifier, is_none, match, rank, require, tidy
 from dlspp_cli.read.steps import find_step, lasts, levels_in_turn, with_step
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batch
         raise no_variables([*keys, *names, *dict(batches.roles.unused)])
     places = {name: column for column, name in enumerate(names)}
     batches = batches.select_variables([places[name] for name in chosen])
-    batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())))
+    batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())), missing=settings.missing)
     batches = batches.noting(*gap_notes(batches, found.tokens))
     if not watched and "none" not in settings.missing:
         batches = batches.noting(*code_notes(batches, found.suspects if names == found.batches.variables else None))

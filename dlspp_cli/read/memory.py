@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.arrays.build import in_memory
-from dlspp_cli.read.arrays.held import Held
+from dlspp_cli.read.arrays.named import NamedArray
 from dlspp_cli.read.tables.table import Table
+from dlspp_cli.runtime.errors import DlsppError
 
 _KINDS = "Give a path, an array, a DataFrame, or a list or dict with an array or DataFrame for each batch."
 
 
-def from_memory(data: Any, series: bool) -> tuple[list[Table], list[Held]]:
+def from_memory(data: Any, series: bool) -> tuple[list[Table], list[NamedArray]]:
     """Either tables or arrays."""
     if hasattr(type(data), "ngroups"):
         data = _groups(data)
@@ -33,7 +33,7 @@ def from_memory(data: Any, series: bool) -> tuple[list[Table], list[Held]]:
         )
     if not all(frames):
         what = "batch {}" if isinstance(data, Mapping) else "The array"
-        return [], [Held(what.format(name), name, in_memory(_array(item))) for name, item in items.items()]
+        return [], [NamedArray(what.format(name), name, in_memory(_array(item))) for name, item in items.items()]
     from dlspp_cli.read.tables.frames import frame_table
 
     return [frame_table(frame, name) for name, frame in items.items()], []

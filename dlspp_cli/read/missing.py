@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.batches import Batches
-from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.data.batches import Batches
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.numbers import parse_number
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.notes import Note, counted, listing
 
 
 def numeric_codes(settings: ReadSettings) -> list[float]:

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.limits import require_memory
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.limits import require_memory
 
 #: What is read from a folder or a ZIP archive. A file that is named directly is told by its content alone.
 _TEXT, _BOOKS = (".csv", ".tsv", ".txt", ".dat", ".gz"), (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

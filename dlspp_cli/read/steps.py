@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, carried
-from dlspp_cli.batches import Batch, Batches
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.data.batches import Batch, Batches
+from dlspp_cli.maths.arrays import Floats, carried
 from dlspp_cli.read.spelling.labels import number_label
 from dlspp_cli.read.spelling.names import rank
+from dlspp_cli.runtime.errors import DlsppError
 
 MOST_STEPS = 60
 #: A column that is not named as the step may have at most this many levels, each of three rows or more on average.

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.phases import Ends, spans
+from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.data.phases import Ends, spans
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.pipeline.elbow import Trial
-from dlspp_cli.prepare.align.aligned import Aligned
 from dlspp_cli.report.page import Chart
 from dlspp_cli.report.style import INK, colour, label, layout
 from dlspp_cli.write.tables import drops
@@ -21,7 +21,7 @@ def timeline(partitions: Mapping[str, Ends], aligned: Aligned) -> Chart:
     rows: dict[str, tuple[Ends, Sequence[str]]]
     rows = {row: (ends, [str(phase + 1) for phase in range(len(ends))]) for row, ends in partitions.items()}
     if aligned.step_ends:
-        rows["recipe steps"] = aligned.step_ends, aligned.batches.steps
+        rows["recipe steps"] = aligned.step_ends, aligned.recipe
     bars = [
         {
             "type": "bar",

@@ -5,63 +5,50 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.data.phases import even_windows
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.alarms import blame
 from dlspp_cli.monitor.model import Model
-from dlspp_cli.monitor.watch import Scored, Watch
-from dlspp_cli.notes import Note
-from dlspp_cli.phases import even_windows
+from dlspp_cli.monitor.running import RunningBatch, Scored
 from dlspp_cli.report.charts import band
+from dlspp_cli.report.gallery import Gallery
 from dlspp_cli.report.page import Chart, render_page
 from dlspp_cli.report.style import INK, colour, label, layout, phase_shapes, titled
+from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write import monitor as write
 
-MOST_BATCHES = 12
 _POINTS, _MOST_ROWS, _SUSPECTS = 600, 25, 3
 _BAND = 3
 _RED = "#c0392b"
 
 
-class Gallery:
-    """Keeps the rows of the batches that came nearest to an alarm, or went furthest past one."""
-
-    def __init__(self) -> None:
-        self._running: dict[str, list[Scored]] = {}
-        self.chosen: list[tuple[Watch, list[Scored]]] = []
-
-    def add(self, pieces: Sequence[Scored], closed: Sequence[Watch]) -> None:
-        for scored in pieces:
-            self._running.setdefault(scored.batch, []).append(scored)
-        self.chosen += [(watch, self._running.pop(watch.name)) for watch in closed]
-        self.chosen.sort(key=lambda entry: -entry[0].highest)
-        del self.chosen[MOST_BATCHES:]
-
-
-def monitor_page(model: Model, watches: Sequence[Watch], gallery: Gallery, notes: Sequence[Note], source: str) -> str:
+def monitor_page(
+    model: Model, runs: Sequence[RunningBatch], gallery: Gallery, notes: Sequence[Note], source: str
+) -> str:
     charts: dict[str, Chart] = {}
-    for number, (watch, pieces) in enumerate(gallery.chosen, 1):
-        charts |= {f"batch-{number}-{name}": chart for name, chart in _BatchCharts(model, watch, pieces).all().items()}
+    for number, (run, pieces) in enumerate(gallery.chosen, 1):
+        charts |= {f"batch-{number}-{name}": chart for name, chart in _BatchCharts(model, run, pieces).all().items()}
     return render_page(
         "monitor.html",
         charts,
         title=f"Monitoring {source}",
-        headline=write.monitor_headline(watches),
+        headline=write.monitor_headline(runs),
         reasons=[write.fit_headline(model.record), *write.fit_findings(model.record)],
-        batches=write.batch_summary(watches),
-        drawn=[(watch, write.alarm_table([watch])) for watch, _ in gallery.chosen],
-        undrawn=len(watches) - len(gallery.chosen),
-        notes=[*notes, *(note for watch in watches for note in watch.notes)][:100],
+        batches=write.batch_summary(runs),
+        drawn=[(run, write.alarm_table([run])) for run, _ in gallery.chosen],
+        undrawn=len(runs) - len(gallery.chosen),
+        notes=[*notes, *(note for run in runs for note in run.notes)][:100],
     )
 
 
 class _BatchCharts:
     """Long batches are thinned to the highest value of each window, so that no spike is hidden."""
 
-    def __init__(self, model: Model, watch: Watch, pieces: list[Scored]) -> None:
-        self._model, self._watch, self._pieces = model, watch, pieces
-        self._cells: Ints = np.concatenate([piece.rows.cells for piece in pieces])
-        self._phases = model.baseline.phase_of[self._cells]
-        self._heads, _ = even_windows(watch.samples, _POINTS)
+    def __init__(self, model: Model, run: RunningBatch, pieces: list[Scored]) -> None:
+        self._model, self._run, self._pieces = model, run, pieces
+        self._samples: Ints = np.concatenate([piece.rows.samples for piece in pieces])
+        self._phases = model.baseline.phase_of[self._samples]
+        self._heads, _ = even_windows(run.samples, _POINTS)
         self._x = self._heads.astype(np.float64) + 1
         self._blame = np.concatenate([blame(model, piece.readings) for piece in pieces])
 
@@ -75,7 +62,7 @@ class _BatchCharts:
         }
         charts = {f"control-{name}": self._control(*parts) for name, parts in controls.items()}
         variables = self._model.variables
-        named = [variables.index(name) for alarm in self._watch.alarms[:1] for name in alarm.variables]
+        named = [variables.index(name) for alarm in self._run.alarms[:1] for name in alarm.variables]
         ranked = list(dict.fromkeys([*named, *np.argsort(-self._blame.max(axis=0)).tolist()]))
         suspects = {f"suspect-{place}": self._suspect(column) for place, column in enumerate(ranked[:_SUSPECTS], 1)}
         return charts | {"contributions": self._contributions(ranked[:_MOST_ROWS])} | suspects
@@ -105,10 +92,10 @@ class _BatchCharts:
         return {"data": [heat], "layout": layout("sample", "", "Contributions", 90 + 20 * len(columns), yaxis=rows)}
 
     def _suspect(self, column: int) -> Chart:
-        scaling, cells = self._model.baseline.scaling, self._cells[self._heads]
-        mean, reach = scaling.mean[cells, column], _BAND * scaling.scale[cells, column]
+        scaling, samples = self._model.baseline.scaling, self._samples[self._heads]
+        mean, reach = scaling.mean[samples, column], _BAND * scaling.scale[samples, column]
         values = np.concatenate([piece.rows.values[:, column] for piece in self._pieces])
-        away = np.nan_to_num(np.abs(values - scaling.mean[self._cells, column]), nan=-1.0)
+        away = np.nan_to_num(np.abs(values - scaling.mean[self._samples, column]), nan=-1.0)
         furthest = [
             head + part.argmax() for head, part in zip(self._heads, np.split(away, self._heads[1:]), strict=True)
         ]
@@ -117,7 +104,10 @@ class _BatchCharts:
             self._line(mean, "normal mean", INK, width=0.8),
             self._line(values[furthest], "this batch", colour(5), width=1.6),
         ]
-        return {"data": traces, "layout": self._frame(titled(self._model.variables[column], self._model.units[column]))}
+        return {
+            "data": traces,
+            "layout": self._frame(titled(self._model.variables[column], self._model.expected.units[column])),
+        }
 
     def _line(self, values: Floats, name: str, shade: str, **style: Any) -> dict[str, Any]:
         return {
@@ -134,6 +124,6 @@ class _BatchCharts:
         marks = [
             {"type": "line", "yref": "paper", "x0": alarm.raised, "x1": alarm.raised, "y0": 0, "y1": 1}
             | {"line": {"width": 1.5, "color": _RED}}
-            for alarm in self._watch.alarms[:20]
+            for alarm in self._run.alarms[:20]
         ]
         return layout("sample", "", title, 220, shapes=[*phase_shapes(ends.tolist()), *marks], yaxis=dict(yaxis or {}))

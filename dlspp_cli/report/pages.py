@@ -2,7 +2,6 @@
 
 from dlspp_cli.costs.q import QCost
 from dlspp_cli.explain.stability import Stability
-from dlspp_cli.notes import counted
 from dlspp_cli.pipeline.elbow import Survey, Trial
 from dlspp_cli.pipeline.partition import Partition
 from dlspp_cli.pipeline.segment import Segments
@@ -10,6 +9,7 @@ from dlspp_cli.report.charts import curve_charts, timeline
 from dlspp_cli.report.page import render_page
 from dlspp_cli.report.structure import loadings_chart, similarity_chart, stability_chart
 from dlspp_cli.report.trajectories import MOST_CHARTS, batch_charts, series_charts
+from dlspp_cli.runtime.notes import counted
 from dlspp_cli.write import summary
 from dlspp_cli.write.tables import segment_table
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from dlspp_cli.costs.q import QCost
+from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.changes import Explanation
 from dlspp_cli.explain.stability import Stability
 from dlspp_cli.explain.structure import similarity_map
-from dlspp_cli.phases import Ends
 from dlspp_cli.report.page import Chart
 from dlspp_cli.report.style import INK, label, layout, phase_shapes
 

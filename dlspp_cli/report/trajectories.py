@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dlspp_cli.phases import even_windows, spans
+from dlspp_cli.data.phases import even_windows, spans
 from dlspp_cli.pipeline.partition import Partition
 from dlspp_cli.pipeline.segment import Segments
 from dlspp_cli.report.charts import band, envelope
@@ -17,7 +17,7 @@ _MOST_BATCHES = 6
 
 def batch_charts(partition: Partition) -> dict[str, Chart]:
     """The range of all batches, their mean, and a few of them."""
-    batches, cube, cells = partition.aligned.batches, partition.aligned.cube, partition.material.cells
+    batches, cube, cells = partition.aligned.batches, partition.aligned.cube, partition.statistics.cells
     heads, _ = even_windows(cube.samples, _BATCH_POINTS)
     shown, _ = even_windows(cube.batches, _MOST_BATCHES)
     examples, x = cube.load(shown)[:, :, heads], heads.astype(np.float64) + 1

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.phases import phase_of_samples
+from dlspp_cli.data.phases import phase_of_samples
+from dlspp_cli.maths.arrays import Floats, Ints
 
 HOURS_PER_SAMPLE = 0.5
 STEPS = ("growth", "feeding", "production", "cooling")

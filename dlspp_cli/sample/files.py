@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.sample.fermenter import ENDS, HOURS_PER_SAMPLE, SENSORS, STEPS, simulate, with_faults
 from dlspp_cli.write.text import csv_lines
 

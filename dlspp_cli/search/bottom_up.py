@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
 from dlspp_cli.costs.base import Ranking
-from dlspp_cli.limits import require_memory
-from dlspp_cli.phases import Ends
-from dlspp_cli.progress import advance
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.runtime.limits import require_memory
+from dlspp_cli.runtime.progress import advance
 
 _STAGE_SHARE = 0.2
 _LOOK_AHEAD_ROUNDS = 12

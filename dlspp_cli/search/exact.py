@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.limits import require_memory
-from dlspp_cli.phases import Ends
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.limits import require_memory
+from dlspp_cli.search.best_costs import BestCosts
 from dlspp_cli.search.narrow import narrow
-from dlspp_cli.search.table import Table
 
 #: Table updates (places² × phases / 2) that are taken on: an hour or two of work, without and with pruning.
 MOST_UPDATES = {False: 5e11, True: 5e13}
@@ -26,7 +26,7 @@ def search(cost: Cost, counts: Sequence[int], min_length: int) -> list[Ends]:
     if cost.prunable and len(counts) == 1:
         cuts = narrow(cost, cuts, most, min_length)
     require_feasible(cost, len(cuts), most)
-    table = Table(cost, np.concatenate([[0], cuts, [cost.samples]]), most, min_length)
+    table = BestCosts(cost, np.concatenate([[0], cuts, [cost.samples]]), most, min_length)
     return [table.partition(count) for count in counts]
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints, running_sum
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.progress import advance, reporting_to
-from dlspp_cli.search.table import Table
+from dlspp_cli.maths.arrays import Floats, Ints, running_sum
+from dlspp_cli.runtime.progress import advance, reporting_to
+from dlspp_cli.search.best_costs import BestCosts
 
 _MOST_BLOCKS = 2500
 _SMALLEST_BLOCK = 12
@@ -73,7 +73,7 @@ def _group(cost: Cost, cuts: Ints, width: int, singles: Floats, min_length: int)
 def _good_partition(cost: Cost, cuts: Ints, count: int, min_length: int) -> tuple[list[int], float]:
     """The cuts and the cost of the best partition that uses only `cuts`; the cost is ∞ if there is none."""
     with reporting_to(None):
-        table = Table(cost, np.concatenate([[0], cuts, [cost.samples]]), count, min_length)
+        table = BestCosts(cost, np.concatenate([[0], cuts, [cost.samples]]), count, min_length)
     total = float(table.best[count, -1])
     return list(table.partition(count)[:-1]) if np.isfinite(total) else [], total
 

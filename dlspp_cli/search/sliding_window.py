@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.phases import Ends
-from dlspp_cli.progress import advance
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.runtime.progress import advance
 
 _PROBES = 8
 _MOST_TRIES = 80

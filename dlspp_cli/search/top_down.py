@@ -6,29 +6,29 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.costs.base import Cost
-from dlspp_cli.phases import Ends
-from dlspp_cli.progress import advance
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.runtime.progress import advance
 
 
-class Split(NamedTuple):
+class BestCut(NamedTuple):
     cut: int
     gain: float
 
 
-def best_split(cost: Cost, start: int, end: int, min_length: int) -> Split:
+def best_split(cost: Cost, start: int, end: int, min_length: int) -> BestCut:
     """The leftmost best cut of [start, end); its gain is −∞ if the interval is too short to split."""
     cuts = np.arange(start + min_length, end - min_length + 1)
     if not len(cuts):
-        return Split(end, -np.inf)
+        return BestCut(end, -np.inf)
     gains = cost.merge_costs(np.full_like(cuts, start), cuts, np.full_like(cuts, end))
     best = int(np.argmax(gains >= gains.max() - cost.tolerance))
-    return Split(int(cuts[best]), float(gains[best]))
+    return BestCut(int(cuts[best]), float(gains[best]))
 
 
 def search(cost: Cost, counts: Sequence[int], min_length: int) -> list[Ends]:
     """A partition for each count; it has fewer phases if none is left that is long enough to split."""
     bounds, most = [0, cost.samples], max(counts)
-    splits: list[Split | None] = [None]
+    splits: list[BestCut | None] = [None]
     cuts: list[int] = []
     while len(cuts) + 1 < most:
         known = [split or best_split(cost, bounds[i], bounds[i + 1], min_length) for i, split in enumerate(splits)]

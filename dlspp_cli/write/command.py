@@ -1,9 +1,10 @@
 """The command line that gives a result again."""
 
-import shlex
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
+
+from dlspp_cli.runtime.shell import name_list, typed
 
 _SHORT = {"phases": "-C", "components": "-A", "lags": "-d", "min_length": "-L"}
 
@@ -20,7 +21,7 @@ def command_line(name: str, sources: Iterable[str], *settings: Any, **more: Any)
     for option, value in (chosen | more).items():
         flag = _SHORT.get(option, f"--{option.replace('_', '-')}")
         if isinstance(value, tuple):
-            value = ",".join(f'"{name}"' if "," in name else name for name in value)
+            value = name_list(value)
         if value is not None:
             words += [flag] if value is True else [flag, str(value)]
-    return shlex.join(words)
+    return typed(words)

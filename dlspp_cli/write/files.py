@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.runtime.errors import DlsppError
 
 
 def require_writable(targets: Iterable[Path], inputs: Iterable[str | Path]) -> None:
@@ -17,13 +17,15 @@ def require_writable(targets: Iterable[Path], inputs: Iterable[str | Path]) -> N
     for target in targets:
         folder = next(parent for parent in target.absolute().parents if parent.exists())
         if not folder.is_dir():
-            raise DlsppError(f"Cannot write {target}: {folder} is a file, not a folder.", "Give -o another name.")
+            raise DlsppError(
+                f"Cannot write {target}: {folder} is a file, not a folder.", "Give the output another name."
+            )
         if target.is_dir():
-            raise DlsppError(f"Cannot write {target}: it is a folder.", "Give -o another name.")
+            raise DlsppError(f"Cannot write {target}: it is a folder.", "Give the output another name.")
         if target.exists() and any(os.path.samestat(target.stat(), source) for source in sources):
-            raise DlsppError(f"Writing {target} would replace an input.", "Give -o another place.")
+            raise DlsppError(f"Writing {target} would replace an input.", "Give the output another place.")
         if target.suffix == ".csv" and target.parent.resolve() in folders:
-            raise DlsppError(f"{target} would be written among the inputs.", "Give -o a folder of its own.")
+            raise DlsppError(f"{target} would be written among the inputs.", "Give the output a folder of its own.")
 
 
 def _files_of(source: str | Path) -> list[os.stat_result]:
@@ -44,7 +46,7 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
         for target, draft in drafts.items():
             draft.replace(target)
     except OSError as error:
-        raise DlsppError(f"Cannot write {target}: {error.strerror}.", "Give -o another place.") from error
+        raise DlsppError(f"Cannot write {target}: {error.strerror}.", "Give the output another place.") from error
     finally:
         for draft in drafts.values():
             with suppress(OSError):

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 
+from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.data.phases import spans
 from dlspp_cli.explain.changes import Change, Explanation
 from dlspp_cli.explain.stability import LEVEL, Stability
-from dlspp_cli.notes import counted, listing, sized
-from dlspp_cli.phases import spans
 from dlspp_cli.pipeline.elbow import Survey
 from dlspp_cli.pipeline.partition import Partition
 from dlspp_cli.pipeline.segment import Segments
-from dlspp_cli.prepare.align.aligned import Aligned
-from dlspp_cli.write.tables import Table, drops, phase_table
-from dlspp_cli.write.text import readable
+from dlspp_cli.runtime.notes import counted, listing, sized
+from dlspp_cli.write.tables import drops, phase_table
+from dlspp_cli.write.text import ColumnLists, readable
 
 STEPS_DIFFER = (
     "Phases need not match recipe steps: a step says what the plant was told to do, "
@@ -58,7 +58,7 @@ def survey_reasons(survey: Survey) -> list[str]:
     return reason_lines(survey.reasons, phases=suggested.phases, components=suggested.components, lags=survey.lags)
 
 
-def phase_summary(partition: Partition) -> Table:
+def phase_summary(partition: Partition) -> ColumnLists:
     table, explanation = phase_table(partition.split), partition.explanation
     if explanation.structures:
         table["explained"] = [f"{structure.explained:.0%}" for structure in explanation.structures]
@@ -66,10 +66,13 @@ def phase_summary(partition: Partition) -> Table:
     return table
 
 
-def boundary_summary(explanation: Explanation, stability: Stability | None = None, most: int = 3) -> Table:
+def boundary_summary(explanation: Explanation, stability: Stability | None = None, most: int = 3) -> ColumnLists:
     """`most` limits how many correlations are named for each boundary."""
     changes = explanation.changes
-    table: Table = {"boundary": [change.end for change in changes], "strength": [change.strength for change in changes]}
+    table: ColumnLists = {
+        "boundary": [change.end for change in changes],
+        "strength": [change.strength for change in changes],
+    }
     if stability:
         table[f"{LEVEL:.0%} interval"] = [f"{low}–{high}" for low, high in stability.intervals]
         table["found in"] = [f"{share:.0%}" for share in stability.shares]
@@ -88,7 +91,7 @@ def _change_lines(change: Change, most: int) -> tuple[str, ...]:
     return tuple(parts) or ("no single variable or pair stands out",)
 
 
-def step_summary(partition: Partition) -> Table | None:
+def step_summary(partition: Partition) -> ColumnLists | None:
     """Each recipe step with the phases that overlap it."""
     aligned, phases = partition.aligned, spans(partition.ends)
     if not aligned.step_ends:
@@ -109,9 +112,9 @@ def step_summary(partition: Partition) -> Table | None:
     }
 
 
-def trial_summary(survey: Survey) -> Table:
+def trial_summary(survey: Survey) -> ColumnLists:
     trials = survey.trials
-    table: Table = {
+    table: ColumnLists = {
         "curve": survey.labels,
         "elbow": [trial.phases for trial in trials],
         "clear": ["yes" if trial.split.count and trial.split.count.clear else "no" for trial in trials],
@@ -122,7 +125,7 @@ def trial_summary(survey: Survey) -> Table:
     return table | {"phases end at": [listing(trial.split.ends, 12) for trial in trials]}
 
 
-def drop_summary(survey: Survey) -> Table:
+def drop_summary(survey: Survey) -> ColumnLists:
     """What each added phase saves, to a little past the last elbow."""
     shown = max(trial.phases for trial in survey.trials) + 3
     columns = [drops(trial.curve.costs)[1:shown] for trial in survey.trials]
@@ -131,12 +134,12 @@ def drop_summary(survey: Survey) -> Table:
     return {"drop at C": list(counts), **dict(zip(survey.labels, padded, strict=True))}
 
 
-def lag_summary(survey: Survey) -> Table | None:
+def lag_summary(survey: Survey) -> ColumnLists | None:
     """The evidence for d."""
     if not survey.above_chance:
         return None
     lags = range(len(survey.above_chance))
-    table: Table = {"lags": list(lags), "components above chance": list(survey.above_chance)}
+    table: ColumnLists = {"lags": list(lags), "components above chance": list(survey.above_chance)}
     if choice := survey.lag_choice:
         table["new correlation"] = [None, *(round(value, 2) for value in choice.correlations)][: len(lags)]
         table["needed"] = [None, *(round(value, 2) for value in choice.needed)][: len(lags)]

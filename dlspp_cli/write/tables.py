@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
-from dlspp_cli.batches import clock_text
+from dlspp_cli.data.batches import clock_text
+from dlspp_cli.data.phases import intervals, phase_of_samples
 from dlspp_cli.explain.stability import Stability
-from dlspp_cli.phases import intervals, phase_of_samples
 from dlspp_cli.pipeline.elbow import Trial
 from dlspp_cli.pipeline.segment import Segments
 from dlspp_cli.pipeline.split import Split
+from dlspp_cli.write.text import ColumnLists
 
-Table = dict[str, list[Any]]
 
-
-def phase_table(split: Split, stability: Stability | None = None) -> Table:
+def phase_table(split: Split, stability: Stability | None = None) -> ColumnLists:
     """Phases and samples count from 1, and `end` is inclusive. `stability` adds how sure each end but the last is."""
     starts, ends = intervals(split.ends)
-    table: Table = {
+    table: ColumnLists = {
         "phase": list(range(1, len(ends) + 1)),
         "start": (starts + 1).tolist(),
         "end": ends.tolist(),
@@ -31,7 +29,7 @@ def phase_table(split: Split, stability: Stability | None = None) -> Table:
     return table
 
 
-def segment_table(segments: Segments) -> Table:
+def segment_table(segments: Segments) -> ColumnLists:
     """The phase table, with the time of each segment's first and last sample if the series has a clock."""
     table, time = phase_table(segments.split), segments.series.load(0).time
     if time is not None:
@@ -40,10 +38,10 @@ def segment_table(segments: Segments) -> Table:
     return table
 
 
-def approximation_table(segments: Segments) -> Table:
+def approximation_table(segments: Segments) -> ColumnLists:
     """A row a sample: its segment, and the fitted value of each column."""
     series = segments.series
-    columns: Table = {"sample": list(range(1, series.lengths[0] + 1))}
+    columns: ColumnLists = {"sample": list(range(1, series.lengths[0] + 1))}
     if (time := series.load(0).time) is not None:
         columns["time"] = [clock_text(series.roles, moment) for moment in time.tolist()]
     columns["phase"] = (phase_of_samples(segments.split.ends) + 1).tolist()
@@ -57,7 +55,7 @@ def drops(costs: Sequence[float]) -> list[float | None]:
     return [None, *(before - after for before, after in pairwise(costs))]
 
 
-def curve_table(trials: Sequence[Trial]) -> Table:
+def curve_table(trials: Sequence[Trial]) -> ColumnLists:
     """A row for each point of each cost curve."""
     rows = [
         {

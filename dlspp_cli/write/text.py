@@ -8,6 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 Columns = Mapping[str, Sequence[Any]]
+Record = dict[str, Any]
+#: Columns that are still being added to.
+ColumnLists = dict[str, list[Any]]
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[\d.]+")

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from dlspp_cli import PhaseMonitor, read_batches
+from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.pipeline.partition import load_aligned
-from dlspp_cli.settings import AlignSettings, ReadSettings
+from dlspp_cli.read.settings import ReadSettings
 from tests.faults import FAULTS, etch, fault_shares, film_coating, generated, held_out, over_limit, with_steps
 from tests.support import COMMAND, reference
 

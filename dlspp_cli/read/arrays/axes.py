@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
 
 
 def cube_axes(source: str, shape: Sequence[int], names: Sequence[str] | None, settings: ReadSettings) -> str:

@@ -6,46 +6,46 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.batches import Batch, Batches, Roles
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, listing
+from dlspp_cli.data.batches import Batch, Batches, Roles
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.read.arrays.axes import cube_axes, matrix_axes, shape_text
 from dlspp_cli.read.arrays.cubes import as_cube
-from dlspp_cli.read.arrays.held import Entry, Held, not_numbers
+from dlspp_cli.read.arrays.named import Entry, NamedArray, not_numbers
 from dlspp_cli.read.arrays.timing import with_clock
 from dlspp_cli.read.finish import Found
 from dlspp_cli.read.missing import numeric_codes
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import distinct, is_none, named, numbered
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, listing
 
 
-def read_arrays(helds: Sequence[Held], settings: ReadSettings) -> Found:
+def read_arrays(arrays: Sequence[NamedArray], settings: ReadSettings) -> Found:
     """The batches of one or more arrays."""
-    parts = [part for held in helds for part in _parts(held)]
+    parts = [part for array in arrays for part in _parts(array)]
     shapes = [_matrix_shape(part.data.shape) for part in parts if len(part.data.shape) < 3]
     order = matrix_axes(parts[0].source, shapes, parts[0].variables, settings) if shapes else ""
     sets = [_read(part, order, settings) for part in parts]
     batches = sets[0] if len(sets) == 1 else _joined(sets, parts)
-    notes = dict.fromkeys((*(note for held in helds for note in held.notes), *batches.notes))
+    notes = dict.fromkeys((*(note for array in arrays for note in array.notes), *batches.notes))
     return Found(replace(batches, notes=tuple(notes)), parts[0].variables is not None)
 
 
-def is_table(held: Held, settings: ReadSettings) -> bool:
+def is_table(array: NamedArray, settings: ReadSettings) -> bool:
     """Whether an array is a long table in all but format: it has fields, or a column for the batch."""
-    names, shape = held.variables or (), held.data.shape
+    names, shape = array.variables or (), array.data.shape
     labelled = len(shape) == 2 and len(names) == shape[1] and bool(named(names, "batch", (0, 1)))
     asked = settings.batch is not None and not is_none(settings.batch, names)
-    return held.data.kind == "records" or (len(shape) == 2 and (labelled or asked))
+    return array.data.kind == "records" or (len(shape) == 2 and (labelled or asked))
 
 
-def _parts(held: Held) -> list[Held]:
-    if held.data.kind != "cell":
-        return [held]
-    matrices = held.data.load()
-    names = held.batches if held.batches and len(held.batches) == len(matrices) else range(1, len(matrices) + 1)
+def _parts(array: NamedArray) -> list[NamedArray]:
+    if array.data.kind != "cell":
+        return [array]
+    matrices = array.data.load()
+    names = array.batches if array.batches and len(array.batches) == len(matrices) else range(1, len(matrices) + 1)
     return [
-        Held(f"batch {name} of {held.source}", str(name), in_memory(matrix), held.variables)
+        NamedArray(f"batch {name} of {array.source}", str(name), in_memory(matrix), array.variables)
         for name, matrix in zip(names, matrices, strict=True)
     ]
 
@@ -58,29 +58,29 @@ def _matrix_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     return (*shape, 1, 1)[:2]
 
 
-def _read(held: Held, order: str, settings: ReadSettings) -> Batches:
-    source, shape = held.source, held.data.shape
+def _read(array: NamedArray, order: str, settings: ReadSettings) -> Batches:
+    source, shape = array.source, array.data.shape
     if not 1 <= len(shape) <= 3 or 0 in shape:
         raise DlsppError(f"{source} is {shape_text(shape)}.", "Give an array of batches × variables × samples.")
-    if held.data.load().dtype.kind not in "fiub":
+    if array.data.load().dtype.kind not in "fiub":
         raise not_numbers(source, pickled=False)
-    axes = cube_axes(source, shape, held.variables, settings) if len(shape) == 3 else "bvt"
+    axes = cube_axes(source, shape, array.variables, settings) if len(shape) == 3 else "bvt"
     guessed = axes != "bvt" and not settings.axes
     notes = (Note("axes", "assumed", "Took the last axis for the variables, as their names fit it."),) * guessed
 
     def view() -> Any:
         if len(shape) < 3:
-            return _unstacked(held, order, settings.batch_length)
-        return held.data.load().transpose([axes.index(axis) for axis in "bvt"])
+            return _unstacked(array, order, settings.batch_length)
+        return array.data.load().transpose([axes.index(axis) for axis in "bvt"])
 
     cube, complete = as_cube(view, numeric_codes(settings))
-    if held.variables is not None and len(held.variables) != cube.variables:
+    if array.variables is not None and len(array.variables) != cube.variables:
         raise DlsppError(
-            f"{source} names {len(held.variables)} variables, but has {cube.variables:,} ({shape_text(shape)}).",
+            f"{source} names {len(array.variables)} variables, but has {cube.variables:,} ({shape_text(shape)}).",
             "Give the order of its axes with --axes, or correct the names.",
         )
-    variables = numbered(cube.variables) if held.variables is None else distinct(held.variables)
-    names = _batch_names(held, cube.batches, alone=len(shape) < 3 and not settings.batch_length)
+    variables = numbered(cube.variables) if array.variables is None else distinct(array.variables)
+    names = _batch_names(array, cube.batches, alone=len(shape) < 3 and not settings.batch_length)
 
     def load(index: int) -> Batch:
         return Batch(names[index], cube.load(np.array([index]))[0].T)
@@ -88,24 +88,24 @@ def _read(held: Held, order: str, settings: ReadSettings) -> Batches:
     layout = "3-D array" if len(shape) == 3 else "stacked matrix" if settings.batch_length else "matrix"
     lengths, units = (cube.samples,) * cube.batches, ("",) * cube.variables
     batches = Batches(names, variables, units, lengths, load, Roles(), (), notes, layout, cube, complete, True)
-    return with_clock(batches if complete else _unpadded(batches), held.time, settings)
+    return with_clock(batches if complete else _unpadded(batches), array.time, settings)
 
 
-def _unstacked(held: Held, order: str, length: int | None) -> Any:
-    matrix = held.data.load().reshape(_matrix_shape(held.data.shape))
-    matrix = matrix if order == "tv" or len(held.data.shape) == 1 else matrix.T
+def _unstacked(array: NamedArray, order: str, length: int | None) -> Any:
+    matrix = array.data.load().reshape(_matrix_shape(array.data.shape))
+    matrix = matrix if order == "tv" or len(array.data.shape) == 1 else matrix.T
     if length and len(matrix) % length:
         raise DlsppError(
-            f"The {len(matrix):,} rows of {held.source} do not divide into batches of {length:,}.",
+            f"The {len(matrix):,} rows of {array.source} do not divide into batches of {length:,}.",
             "Correct --batch-length.",
         )
     return matrix.reshape(-1, length or len(matrix), matrix.shape[1]).transpose(0, 2, 1)
 
 
-def _batch_names(held: Held, count: int, alone: bool) -> tuple[str, ...]:
-    if held.batches is not None and len(held.batches) == count:
-        return distinct(held.batches)
-    return (held.label,) if alone else tuple(str(number) for number in range(1, count + 1))
+def _batch_names(array: NamedArray, count: int, alone: bool) -> tuple[str, ...]:
+    if array.batches is not None and len(array.batches) == count:
+        return distinct(array.batches)
+    return (array.label,) if alone else tuple(str(number) for number in range(1, count + 1))
 
 
 def _unpadded(batches: Batches) -> Batches:
@@ -126,7 +126,7 @@ def _unpadded(batches: Batches) -> Batches:
     return replace(batches, lengths=lengths, load=load, cube=None, one_clock=False).noting(note)
 
 
-def _joined(sets: Sequence[Batches], parts: Sequence[Held]) -> Batches:
+def _joined(sets: Sequence[Batches], parts: Sequence[NamedArray]) -> Batches:
     first = sets[0]
     for batches, part in zip(sets, parts, strict=True):
         if sorted(batches.variables) != sorted(first.variables) or batches.roles != first.roles:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.cube import CHUNK_BYTES, Cube
-from dlspp_cli.limits import require_memory
+from dlspp_cli.data.cube import CHUNK_BYTES, Cube
+from dlspp_cli.data.matrix_store import stored_cube
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.read.missing import blank_out, is_complete
-from dlspp_cli.store import stored_cube
+from dlspp_cli.runtime.limits import require_memory
 
 RESIDENT_BYTES = 256 * 2**20
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.read.arrays.held import Entry
 from dlspp_cli.read.arrays.matlab_check import check_structure
+from dlspp_cli.read.arrays.named import Entry
 from dlspp_cli.read.sources import Source, readable, require_room
 
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from dlspp_cli.read.arrays.held import Entry
+from dlspp_cli.read.arrays.named import Entry
 from dlspp_cli.read.sources import Source, readable, require_room
 
 _PIECE_BYTES = 2**20

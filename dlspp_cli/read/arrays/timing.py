@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.batches import Batch, Batches
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note
+from dlspp_cli.data.batches import Batch, Batches
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import is_none, match, named, require
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note
 
 
 def with_clock(batches: Batches, beside: Any, settings: ReadSettings) -> Batches:

@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.batches import Roles, clock_text
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.data.batches import Roles, clock_text
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.read.spelling.stamps import DAY
+from dlspp_cli.runtime.errors import DlsppError
 
 _HOUR = 3600.0
 _SAY_ORDER = "Say which with --date-order dmy or --date-order mdy."

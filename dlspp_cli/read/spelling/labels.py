@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from dlspp_cli.arrays import Ints
+from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.read.spelling.names import fold, tidy
 from dlspp_cli.read.spelling.numbers import means_no_value, parse_number
 

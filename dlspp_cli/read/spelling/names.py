@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import listing
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import listing
 
 _ID = r"( ?(id|no|nr|num|number|nummer|name|code|ref|index|idx|label|号|號|编号|名|名称|番号))?"
 _UNIT = r"( ?(in )?(ms|s|sec|secs|seconds|m|min|mins|minutes|h|hr|hrs|hours|d|days|utc|local))?"

@@ -41,8 +41,8 @@ def means_no_value(text: str) -> bool:
 
 
 def given_mark(option: str | None) -> str | None:
-    """The mark that --decimal names. From Python it may be the mark itself."""
-    return {"point": ".", "comma": ","}.get(option or "", option)
+    """The mark that --decimal names."""
+    return {"point": ".", "comma": ","}.get(option or "")
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
 
+from dlspp_cli.read.settings import DATE_ORDERS
+
 DAY = 86_400.0
-DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _CLOCK = re.compile(
     r"(?ix) (?P<half>[上下]午|午[前後])? \s* (?<!\d) (?P<h>\d{1,5}) [:時时] (?P<m>[0-5]\d) (?:[:分] (?P<s>[0-6]\d))?"

@@ -5,8 +5,8 @@ import math
 from contextlib import suppress
 from functools import lru_cache
 
-from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.expected import Expected
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.labels import step_numbers
 from dlspp_cli.read.spelling.names import distinct, fold, is_none, match, named, numbered, require, tidy, words
 from dlspp_cli.read.spelling.numbers import (
@@ -20,7 +20,7 @@ from dlspp_cli.read.spelling.numbers import (
 )
 from dlspp_cli.read.spelling.stamps import customary_order, parse_stamp, stamp_kind
 from dlspp_cli.read.text.dialect import BLANKS, split_rows
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
 
 SEPARATORS = "\t;|," + BLANKS
 

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from typing import cast
 
-from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.text.dialect import find_encoding
+from dlspp_cli.runtime.errors import DlsppError
 
 _CHUNK_BYTES = 2**18
 _LONGEST_LINE = 2**24

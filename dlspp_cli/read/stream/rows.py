@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.batches import Batch
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, listing
+from dlspp_cli.data.batches import Batch
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.missing import blank_out, numeric_codes
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.sources import format_of
 from dlspp_cli.read.spelling.names import fold, named, numbered
 from dlspp_cli.read.spelling.numbers import is_number
@@ -20,7 +19,8 @@ from dlspp_cli.read.spelling.stamps import DAY
 from dlspp_cli.read.stream.layout import SEPARATORS, RowLayout, UnreadableError, cells_of, find_layout
 from dlspp_cli.read.stream.lines import arriving_lines, opening, standard_input
 from dlspp_cli.read.text.ending import SUMMARY
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, listing
 
 _UNNAMED = "stdin"
 _MOST_TITLE_LINES = 300

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dlspp_cli.batches import Batch, Batches, Roles
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, counted
+from dlspp_cli.data.batches import Batch, Batches, Roles
+from dlspp_cli.data.matrix_store import Stored
 from dlspp_cli.read.missing import is_complete
 from dlspp_cli.read.tables.batch_tag import divide_by_tag
 from dlspp_cli.read.tables.gather import Gathered
 from dlspp_cli.read.tables.plan import Plan
 from dlspp_cli.read.tables.tidy import Tidier
-from dlspp_cli.store import Stored
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted
 
 
 def assemble(gathered: Gathered, source: str, causal: bool) -> tuple[Batches, list[str]]:

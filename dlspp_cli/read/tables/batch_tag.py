@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.spelling.names import require
 from dlspp_cli.read.tables.gather import Gathered
+from dlspp_cli.runtime.errors import DlsppError
 
 
 def divide_by_tag(gathered: Gathered, clocks: int, clock: int) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from dlspp_cli.batches import Roles
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.data.batches import Roles
 from dlspp_cli.read.finish import Found, no_variables
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import match, words
 from dlspp_cli.read.tables.assemble import assemble
 from dlspp_cli.read.tables.cells import empty_cells, is_numeric
@@ -16,9 +15,10 @@ from dlspp_cli.read.tables.gather import Block, Gathered, by_name
 from dlspp_cli.read.tables.plan import Plan, plan_columns
 from dlspp_cli.read.tables.sample import Sample
 from dlspp_cli.read.tables.table import Table
-from dlspp_cli.read.tables.turned import is_turned, turned
+from dlspp_cli.read.tables.transposed import is_transposed, transposed
 from dlspp_cli.read.tables.units import Units, require_same_brackets
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
 
 
 def read_tables(
@@ -62,8 +62,8 @@ def read_tables(
     layout = layout if len(tables) == 1 else counted(len(tables), layout)
     batches = replace(batches, layout=layout, notes=(*dict.fromkeys(notes), *batches.notes))
     one_each = len(batches) == len(tables) > 1 and not (plan.batch or plan.tag or plan.labels or settings.batch)
-    if one_each and largest.headed and is_turned(batches):
-        return Found(turned(batches, [next(filter(None, table.units[1:]), "") for table in tables]))
+    if one_each and largest.headed and is_transposed(batches):
+        return Found(transposed(batches, [next(filter(None, table.units[1:]), "") for table in tables]))
     stated = _stated_units(tables, [*plan.numbers, *filter(None, [plan.time])])
     units = zip(batches.variables, batches.units, strict=True)
     batches = replace(batches, units=tuple(stated.get(name, unit) for name, unit in units))

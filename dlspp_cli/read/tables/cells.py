@@ -14,11 +14,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dlspp_cli.arrays import Floats, Mask
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.maths.arrays import Floats, Mask
 from dlspp_cli.read.spelling.numbers import PLAIN, decimal_mark, is_doubtful, parse_number
 from dlspp_cli.read.spelling.stamps import parse_stamp
 from dlspp_cli.read.tables.table import Cells
+from dlspp_cli.runtime.errors import DlsppError
 
 _TICKS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _time_of_day = lru_cache(2**17)(parse_stamp)  # every second of the day fits

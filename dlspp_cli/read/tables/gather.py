@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Mask
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.data.matrix_store import Store, Stored
+from dlspp_cli.maths.arrays import Floats, Mask
 from dlspp_cli.read.codes import may_be_code
 from dlspp_cli.read.missing import blank_out, numeric_codes
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.clock import DateEvidence
 from dlspp_cli.read.spelling.labels import Labels, step_key
 from dlspp_cli.read.spelling.names import fold, match, rank, tidy
@@ -27,8 +28,7 @@ from dlspp_cli.read.tables.plan import Plan
 from dlspp_cli.read.tables.reuse import Stretches
 from dlspp_cli.read.tables.table import Cells, Table
 from dlspp_cli.read.tables.units import Units
-from dlspp_cli.settings import ReadSettings
-from dlspp_cli.store import Store, Stored
+from dlspp_cli.runtime.errors import DlsppError
 
 Block = Mapping[str, Cells]
 #: Writing rows to disk takes as long as parsing them, so they get as much memory as leaves a run under 1 GB.

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dlspp_cli.arrays import Ints
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.read.spelling.names import named, rank, shared_stem, words
 from dlspp_cli.read.tables.sample import STAMPS, Sample
+from dlspp_cli.runtime.errors import DlsppError
 
 
 def evident_times(sample: Sample, free: Sequence[str]) -> list[str]:

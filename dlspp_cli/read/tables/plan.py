@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dlspp_cli.batches import Roles
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, listing
+from dlspp_cli.data.batches import Roles
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import is_none, match, named, rank, require, words
 from dlspp_cli.read.spelling.numbers import is_number, means_no_value
 from dlspp_cli.read.spelling.stamps import customary_order, utc_offset
 from dlspp_cli.read.steps import MOST_STEPS
 from dlspp_cli.read.tables import keys
 from dlspp_cli.read.tables.sample import STAMPS, Sample
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, listing
 
 
 @dataclass

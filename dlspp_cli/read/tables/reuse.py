@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats
-from dlspp_cli.errors import DlsppError
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.runtime.errors import DlsppError
 
 _FEWEST_IN_A_RUN = 10
 

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.read.spelling.names import rank
 from dlspp_cli.read.spelling.numbers import is_number, means_no_value, shared_unit
 from dlspp_cli.read.spelling.stamps import stamp_kind

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note
 
 #: A pyarrow array. Its cells are text, unless the format has types.
 Cells = Any

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from dlspp_cli.arrays import Floats, Ints
-from dlspp_cli.batches import Roles, clock_text
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import Note, counted, listing
+from dlspp_cli.data.batches import Roles, clock_text
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.read.spelling.clock import complete_clock, past_midnight, refuse_repeated_hour, skipped_hour
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
 
 #: More rows than both of these that repeat a time, in one batch, are not a hiccup of the logger.
 FEW_REPEATS, FEW_REPEATS_SHARE = 3, 0.05

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.spelling.names import same_unit, words
 from dlspp_cli.read.tables.table import Table
+from dlspp_cli.runtime.errors import DlsppError
 
 
 class Units:

@@ -13,12 +13,12 @@ from typing import IO
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.sources import Source, readable, require_room
 from dlspp_cli.read.spelling.names import require
 from dlspp_cli.read.spelling.numbers import given_mark
 from dlspp_cli.read.tables.table import NoTableError, Table
 from dlspp_cli.read.text.delimited import read_text
-from dlspp_cli.settings import ReadSettings
 
 _CELL_BYTES = 100  # in calamine, as a Python object, and as text
 

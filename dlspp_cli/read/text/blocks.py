@@ -12,16 +12,16 @@ from typing import IO, NamedTuple
 import pyarrow as pa
 import pyarrow.csv
 
-from dlspp_cli.errors import DlsppError
-from dlspp_cli.notes import counted
-from dlspp_cli.parallel import ahead
-from dlspp_cli.progress import advance
 from dlspp_cli.read.sources import Source, readable
 from dlspp_cli.read.tables.cells import without_empty_rows
 from dlspp_cli.read.tables.header import is_blank
 from dlspp_cli.read.tables.table import Cells
 from dlspp_cli.read.text.dialect import BLANKS, split_rows, tabbed
 from dlspp_cli.read.text.ending import is_cut_off, without_footer
+from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import counted
+from dlspp_cli.runtime.parallel import ahead
+from dlspp_cli.runtime.progress import advance
 
 BLOCK_CHARACTERS = 4 * 2**20
 _LONGEST_LINE = 2**26

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from dlspp_cli.notes import Note, counted
+from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.sources import Source, readable
 from dlspp_cli.read.spelling.numbers import decimal_mark, given_mark
 from dlspp_cli.read.tables.header import find_header, is_blank
 from dlspp_cli.read.tables.table import NoTableError, Table
 from dlspp_cli.read.text.blocks import Body, read_lines
 from dlspp_cli.read.text.dialect import find_encoding, find_separator, split_rows
-from dlspp_cli.settings import ReadSettings
+from dlspp_cli.runtime.notes import Note, counted
 
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 300

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from dlspp_cli.errors import DlsppError
 from dlspp_cli.read.spelling.numbers import is_number
 from dlspp_cli.read.spelling.stamps import stamp_kind
+from dlspp_cli.runtime.errors import DlsppError
 
 #: Columns that are set apart by runs of blanks.
 BLANKS = " "

@@ -1,0 +1,27 @@
+"""What the estimators share."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+Settings = TypeVar("Settings")
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose parameters are named as the fields of the settings classes.
+
+    `X` is whatever `read_batches` takes or gives. Work goes inside `with parallel.single_blas_thread():`.
+    """
+
+    def _name_variables(self, variables: Sequence[str]) -> None:
+        self.variables_ = list(variables)
+        self.n_features_in_, self.feature_names_in_ = len(variables), np.array(variables, dtype=object)
+
+    def _settings(self, kind: type[Settings]) -> Settings:
+        """The settings of one stage, from the parameters that it knows."""
+        parameters = self.get_params(deep=False)
+        known: Any = kind
+        return kind(**{field.name: parameters[field.name] for field in fields(known) if field.name in parameters})

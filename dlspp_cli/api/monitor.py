@@ -1,0 +1,133 @@
+"""`dlspp fit` and `dlspp monitor` as a scikit-learn estimator."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.api.estimator import Estimator
+from dlspp_cli.maths.arrays import Mask
+from dlspp_cli.model_file.file import read_model, require_model_writable, write_model
+from dlspp_cli.monitor.alarms import Alarm
+from dlspp_cli.monitor.calibrate import Abnormal
+from dlspp_cli.monitor.model import Model
+from dlspp_cli.monitor.settings import MonitorSettings
+from dlspp_cli.pipeline.fit import fit_model
+from dlspp_cli.pipeline.monitor import Update, watch_batches
+from dlspp_cli.pipeline.partition import load_aligned
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.results.base import Origin
+from dlspp_cli.results.fit import FitResult
+from dlspp_cli.results.monitor import MonitorResult
+from dlspp_cli.runtime.notes import Note
+from dlspp_cli.runtime.parallel import single_blas_thread
+from dlspp_cli.search.settings import Auto, SearchSettings
+from dlspp_cli.write.monitor import alarm_table
+
+#: Notes after which "no alarm" does not mean that all is well.
+_UNWATCHED = ("absent-variables", "no-data")
+
+
+class PhaseMonitor(Estimator):
+    """Learns normal batches, and scores new ones. The parameters are the options of `dlspp fit`.
+
+    `boundaries` is a boundaries file or a list of the phases' ends. After `fit`: `boundaries_`, `variables_`,
+    `settings_` (as resolved), `false_alarms_` (held-out rates), `notes_`, `result_`, and the DataFrames `phases_`
+    (with the limits) and `abnormal_batches_`.
+    """
+
+    def __init__(
+        self,
+        phases: int | Auto = "auto",
+        components: int | Auto = "auto",
+        lags: int | Auto = "auto",
+        *,
+        min_length: int = 1,
+        method: str = "bottom-up",
+        cost: str = "q",
+        refine: bool = False,
+        align: str = "auto",
+        indicator: str | None = None,
+        boundaries: str | PathLike[str] | Sequence[int] | None = None,
+        limits: str = "calibrated",
+        confidence: float = 0.99,
+        alarm_share: float = 0.05,
+    ) -> None:
+        self.phases, self.components, self.lags = phases, components, lags
+        self.min_length, self.method, self.cost, self.refine = min_length, method, cost, refine
+        self.align, self.indicator, self.boundaries = align, indicator, boundaries
+        self.limits, self.confidence, self.alarm_share = limits, confidence, alarm_share
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        """`X` is an array of batches × variables × samples, a DataFrame, a path, or what `read_batches` gives."""
+        search, monitoring, given = self._settings(SearchSettings), self._settings(MonitorSettings), self.boundaries
+        boundaries = None if given is None else Path(given) if isinstance(given, str | PathLike) else tuple(given)
+        with single_blas_thread():
+            aligned = load_aligned(X, ReadSettings(), self._settings(AlignSettings))
+            return self._adopt(fit_model(aligned, search, monitoring, boundaries))
+
+    def predict(self, X: Any) -> Mask:
+        """Whether each batch alarms. Batches may be unfinished."""
+        return np.array([bool(run.alarms) for update in self._watch(X) for run in update.closed])
+
+    def scores(self, X: Any) -> pd.DataFrame:
+        """A row a sample, with the columns that `dlspp monitor` prints."""
+        return pd.DataFrame(self.result(X).table())
+
+    def alarms(self, X: Any) -> pd.DataFrame:
+        """A row an alarm, with its onset, kind, severity and likeliest variables."""
+        table = pd.DataFrame(alarm_table(run for update in self._watch(X) for run in update.closed))
+        return table.astype({field.name: field.type for field in fields(Alarm)} | {"variables": str})  # even if empty
+
+    def notes(self, X: Any) -> pd.DataFrame:
+        """A row for each thing that was assumed, changed or found odd while scoring `X`."""
+        notes = [note for update in self._updates(X) for note in update.all_notes]
+        return pd.DataFrame(map(vars, notes), columns=[field.name for field in fields(Note)])
+
+    def result(self, X: Any) -> MonitorResult:
+        """The tables, record and page that `dlspp monitor` gives."""
+        check_is_fitted(self)
+        result = MonitorResult(self.result_.model, Origin())
+        for update in self._watch(X):
+            result.add(update)
+        return result
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file that `dlspp monitor` reads."""
+        check_is_fitted(self)
+        require_model_writable(Path(path), [])
+        write_model(self.result_.model, Path(path))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """A fitted monitor from a model file, with the parameters that it was fitted with."""
+        model = read_model(Path(path))
+        return cls(**model.parameters)._adopt(model)
+
+    def _adopt(self, model: Model) -> Self:
+        self.result_, record = FitResult(model), model.record
+        self._name_variables(model.variables)
+        self.boundaries_, self.notes_ = list(record["boundaries"]), list(self.result_.notes)
+        self.settings_, self.false_alarms_ = record["settings"], record["false_alarms"]
+        self.phases_ = pd.DataFrame(record["phases"])
+        self.abnormal_batches_ = pd.DataFrame(record["abnormal_batches"], columns=list(Abnormal._fields))
+        return self
+
+    def _watch(self, X: Any) -> Iterator[Update]:
+        for update in self._updates(X):
+            for note in update.all_notes:
+                if note.kind in _UNWATCHED:
+                    warnings.warn(note.message, stacklevel=3)
+            yield update
+
+    def _updates(self, X: Any) -> Iterator[Update]:
+        check_is_fitted(self)
+        with single_blas_thread():
+            yield from watch_batches(self.result_.model, X, ReadSettings())

@@ -1,0 +1,1 @@
+"""The shared types: batches as recorded, aligned cubes, and partitions."""

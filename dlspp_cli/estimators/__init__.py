@@ -1,1 +1,0 @@
-"""The scikit-learn face. It is imported on first use, because scikit-learn takes a second to load."""

@@ -1,0 +1,27 @@
+"""Names for the array types, and the array steps that several stages take."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def running_sum(values: Floats) -> Floats:
+    """The sums of the rows [0, end), for every end."""
+    return np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)])
+
+
+def carried(values: np.ndarray, fresh: Mask) -> np.ndarray:
+    """Each entry that is not fresh takes the last one that is; those before any take the first entry."""
+    filled: np.ndarray = values[np.maximum.accumulate(np.arange(len(values)) * fresh)]
+    return filled
+
+
+def runs(labels: Ints) -> Iterator[tuple[int, slice]]:
+    """Each stretch of rows with one label."""
+    cuts = [0, *((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist(), len(labels)]
+    return zip(labels[cuts[:-1]].tolist(), map(slice, cuts, cuts[1:]), strict=True)

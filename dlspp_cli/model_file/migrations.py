@@ -1,0 +1,39 @@
+"""From the JSON of each released format to that of the next."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dlspp_cli.model_file.inputs import inputs_of_format_1
+from dlspp_cli.model_file.types import floats, wholes
+
+Json = dict[str, Any]
+
+
+def _from_format_1(model: Json) -> Json:
+    timeline, record, inputs = model["timeline"], model["record"], inputs_of_format_1(model)
+    kinds, method = ("sudden", "shift", "offset", "mismatch", "stuck"), record["alignment"]
+    return {
+        "inputs": inputs,
+        "alignment": {name: timeline[name] for name in ("samples", "clock", "longest", "steps")}
+        | {"method": method, "warp": None, "tracker": _tracker_of_format_1(timeline), "duration": None},
+        "baseline": model["baseline"],
+        "limits": model["limits"],
+        "thresholds": dict(zip(kinds, floats(1).read(model["thresholds"]).tolist(), strict=True)),
+        # It kept only what the settings came to.
+        "parameters": record["settings"]
+        | {"align": "auto" if method == "none" else method, "indicator": inputs["indicator"]},
+        "record": record,
+    }
+
+
+def _tracker_of_format_1(timeline: Json) -> Json:
+    guide: Json = timeline["guide"]
+    if guide["type"] != "Schedule":
+        return guide | {"kind": {"Indicator": "indicator", "Warp": "path"}[guide["type"]]}
+    if not timeline["steps"]:
+        return {"kind": "clock", "samples": timeline["samples"]}
+    return guide | {"kind": "steps", "recipe": wholes(1).read(guide["recipe"]).tolist()}
+
+
+#: By the version that each one reads.
+MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_format_1}

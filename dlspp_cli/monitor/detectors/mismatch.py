@@ -1,0 +1,28 @@
+"""A variable out of line with the others or with its past: the weighted mean of its contribution."""
+
+import numpy as np
+
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.monitor.baseline import Baseline
+from dlspp_cli.monitor.detectors.base import Detector, Reading
+from dlspp_cli.monitor.filters import Smoothed
+from dlspp_cli.monitor.signals import Signals, highest
+
+_WEIGHT, _CLIP = 0.08, 16.0
+
+
+class Mismatch(Detector):
+    def __init__(self, baseline: Baseline) -> None:
+        super().__init__(baseline)
+        self._smoothed = Smoothed(_WEIGHT)
+
+    def read(self, signals: Signals) -> Reading:
+        per_lag, variables = signals.contributions / (self.baseline.lags + 1), self.baseline.variables
+        # The chart is clipped so that one spike cannot raise it; its evidence is not, or the variables would tie.
+        both = self._smoothed(np.concatenate([np.minimum(per_lag, _CLIP), per_lag], axis=1))
+        clipped, whole = both[:, :variables], both[:, variables:]
+        return Reading(highest(clipped), whole, per_lag)
+
+    def rows_since_onset(self, backwards: Floats) -> int:
+        """A contribution is a square, and is 1 in a normal row."""
+        return super().rows_since_onset(np.sqrt(backwards) - 1)

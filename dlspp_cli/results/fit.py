@@ -1,0 +1,33 @@
+"""The result of `fit`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from dlspp_cli.monitor.model import Model
+from dlspp_cli.results.base import Origin, Result
+from dlspp_cli.runtime.notes import Note
+from dlspp_cli.write.monitor import fit_findings, fit_headline
+from dlspp_cli.write.text import Columns, Record
+
+
+@dataclass(frozen=True)
+class FitResult(Result):
+    model: Model
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def notes(self) -> Sequence[Note]:
+        return [Note(**note) for note in self.model.record["notes"]]
+
+    def table(self) -> Columns:
+        phases = self.model.record["phases"]
+        return {name: [phase[name] for phase in phases] for name in phases[0]}
+
+    def record(self) -> Record:
+        return self.model.record
+
+    def summary(self) -> Iterator[str | Columns]:
+        yield from (fit_headline(self.model.record), "", self.table())
+
+    def remarks(self) -> list[str]:
+        return fit_findings(self.model.record)

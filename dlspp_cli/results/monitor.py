@@ -1,0 +1,65 @@
+"""The result of `monitor`, which grows as the scores come."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dlspp_cli.monitor.model import Model
+from dlspp_cli.monitor.running import RunningBatch
+from dlspp_cli.pipeline.monitor import Update
+from dlspp_cli.report.gallery import Gallery
+from dlspp_cli.results.base import Origin, Result
+from dlspp_cli.runtime.notes import Note
+from dlspp_cli.write.monitor import alarm_table, batch_record, batch_summary, monitor_headline
+from dlspp_cli.write.samples import SAMPLE_COLUMNS, CsvLines, SampleScores
+from dlspp_cli.write.text import Columns, Record, csv_text
+
+
+class MonitorResult(Result):
+    """Keeps the scores of every row, and the values of the few batches that the page draws."""
+
+    FILES = ("samples.csv", "alarms.csv", "batches.json", "report.html")
+
+    def __init__(self, model: Model, origin: Origin) -> None:
+        self._model, self.origin = model, origin
+        self._pieces: list[tuple[list[SampleScores], Sequence[int]]] = []
+        self._gallery = Gallery()
+        self._notes: list[Note] = []
+        self.batches: list[RunningBatch] = []
+
+    def add(self, update: Update) -> None:
+        self._pieces.append(([SampleScores.of(scored) for scored in update.scored], update.order))
+        self._gallery.add(update.scored, update.closed)
+        self._notes += update.notes
+        self.batches += update.closed
+
+    @property
+    def notes(self) -> Sequence[Note]:
+        return self._notes
+
+    def table(self) -> Columns:
+        """A row a sample, batch by batch."""
+        parts = [scores.columns(self._model.limits) for pieces, _ in self._pieces for scores in pieces]
+        return {name: np.concatenate([part[name] for part in parts]) for name in SAMPLE_COLUMNS}  # type: ignore[misc]
+
+    def tables(self) -> dict[str, Columns]:
+        return {"samples.csv": self.table(), "alarms.csv": alarm_table(self.batches)}
+
+    def record(self) -> Record:
+        return {"batches": list(map(batch_record, self.batches)), "notes": [vars(note) for note in self._notes]}
+
+    def summary(self) -> Iterator[str | Columns]:
+        yield from (batch_summary(self.batches), "", monitor_headline(self.batches))
+
+    def page(self) -> str:
+        from dlspp_cli.report.monitor import monitor_page
+
+        return monitor_page(self._model, self.batches, self._gallery, self._notes, self.origin.title)
+
+    def _contents(self) -> dict[str, str]:
+        """The samples are written as they were printed."""
+        lines = CsvLines(self._model.limits)
+        samples = lines.header + "".join(lines.text(pieces, order) for pieces, order in self._pieces)
+        return dict(
+            zip(self.FILES, (samples, csv_text(alarm_table(self.batches)), self._json(), self.page()), strict=True)
+        )

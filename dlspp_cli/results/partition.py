@@ -1,0 +1,81 @@
+"""The result of `partition`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+
+from dlspp_cli.align.own_rows import batch_phases
+from dlspp_cli.explain.settings import BootstrapSettings
+from dlspp_cli.explain.stability import LEVEL, Stability
+from dlspp_cli.pipeline.elbow import Trial
+from dlspp_cli.pipeline.partition import Partition, resample_boundaries
+from dlspp_cli.results.base import Origin, Result
+from dlspp_cli.runtime.notes import Note
+from dlspp_cli.write import records, summary
+from dlspp_cli.write.tables import curve_table, phase_table
+from dlspp_cli.write.text import Columns, Record
+
+
+@dataclass(frozen=True)
+class PartitionResult(Result):
+    FILES = ("boundaries.csv", "boundaries.json", "batch_phases.csv", "elbow.csv", "report.html")
+
+    found: Partition
+    resampling: BootstrapSettings = field(default_factory=BootstrapSettings)
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def notes(self) -> Sequence[Note]:
+        return self.found.notes
+
+    @cached_property
+    def stability(self) -> Stability | None:
+        return resample_boundaries(self.found, self.resampling) if self.resampling.bootstrap else None
+
+    @property
+    def command(self) -> str:
+        """The command that gives this result again."""
+        found = self.found
+        if not self.resampling.bootstrap:
+            return self.origin.command("partition", found.settings)
+        # Resamples follow an auto C's way of placing boundaries, so C stays as it was given.
+        again = replace(found.settings, phases="auto", refine=False) if found.split.count else found.settings
+        return self.origin.command("partition", again, **asdict(self.resampling))
+
+    def table(self) -> Columns:
+        return phase_table(self.found.split, self.stability)
+
+    def tables(self) -> dict[str, Columns]:
+        found, aligned = self.found, self.found.aligned
+        return {
+            "boundaries.csv": self.table(),
+            "batch_phases.csv": batch_phases(aligned.batches, aligned.positions, found.ends, aligned.clocks),
+            "elbow.csv": curve_table([Trial.of(found.split, found.components)]),
+        }
+
+    def record(self) -> Record:
+        found, table, explanation = self.found, dict(self.table()), self.found.explanation
+        if explanation.structures:
+            table["explained_variance"] = [structure.explained for structure in explanation.structures]
+            table["leading_variables"] = explanation.leading
+        record = records.aligned_record(found.aligned) | records.split_record(found.split, table, explanation)
+        record["settings"] |= {"components": found.components, "lags": found.lags}
+        if self.stability:
+            record["bootstrap"] = {"resamples": self.resampling.bootstrap, "seed": self.resampling.seed, "level": LEVEL}
+        return record | records.closing(found.reasons, found.notes, self.command)
+
+    def summary(self) -> Iterator[str | Columns]:
+        found = self.found
+        yield from (summary.partition_headline(found), "", summary.phase_summary(found))
+        if len(found.ends) > 1:
+            yield from ("", summary.boundary_summary(found.explanation, self.stability, most=1))
+        if steps := summary.step_summary(found):
+            yield from ("", steps, summary.STEPS_DIFFER)
+
+    def remarks(self) -> list[str]:
+        return summary.partition_reasons(self.found)
+
+    def page(self) -> str:
+        from dlspp_cli.report.pages import partition_page
+
+        return partition_page(self.found, self.stability, self.origin.title, self.command)

@@ -1,0 +1,1 @@
+"""What every job needs while it runs: errors, notes, checks of settings, limits, progress and threads."""
