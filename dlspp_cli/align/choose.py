@@ -42,21 +42,22 @@ class Choice(NamedTuple):
 
 
 def choose_warp(
-    batches: Batches, outlines: Sequence[Outline], interval: float | None, settings: AlignSettings
+    batches: Batches, outlines: Sequence[Outline], interval: float | None, settings: AlignSettings, samples: int | None
 ) -> Choice:
-    """The warp that is asked for, or the one that suits the batches."""
+    """The warp that is asked for, or the one that suits the batches. It gives `samples`, if it may stretch them."""
     method = "indicator" if settings.indicator and settings.align == "auto" else settings.align
     lengths = [one.length for one in outlines]
     recipe = common_recipe([one.runs for one in outlines])
     by_steps = len(recipe) > 1 and len(set(lengths)) > 1
-    if method == "none" or (method == "auto" and shared_length(lengths) and not by_steps):
+    shared, usual = shared_length(lengths), prevailing_length(lengths)
+    if method == "none" or (method == "auto" and shared and samples in (None, shared) and not by_steps):
         return keeping_to_clock(batches, lengths, interval, _usual_start(outlines))
     if method == "step" or (method == "auto" and by_steps):
-        return _by_steps(batches, recipe, outlines)
+        return _by_steps(batches, recipe, outlines, samples)
     # Warping all batches for the sake of a few would blur the phases of those that were aligned already.
-    if method == "auto" and (usual := prevailing_length(lengths)):
+    if method == "auto" and usual and samples in (None, usual):
         return _moving_only_odd_ones(batches, outlines, interval, usual)
-    samples = int(np.median(lengths) + 0.5)
+    samples = samples or int(np.median(lengths) + 0.5)
     if method == "linear" or (method != "indicator" and samples < _FEWEST_TO_WARP):
         return _stretching(samples)
     examples = _examples(batches, lengths, interval)
@@ -98,7 +99,7 @@ def _moving_only_odd_ones(batches: Batches, outlines: Sequence[Outline], interva
     return Choice(warp, f"by shifting or warping only those of another length: {odd}")
 
 
-def _by_steps(batches: Batches, recipe: tuple[int, ...], outlines: Sequence[Outline]) -> Choice:
+def _by_steps(batches: Batches, recipe: tuple[int, ...], outlines: Sequence[Outline], samples: int | None) -> Choice:
     if not recipe:
         cause = (
             f"The batches share no order of steps in {batches.roles.step}."
@@ -107,7 +108,8 @@ def _by_steps(batches: Batches, recipe: tuple[int, ...], outlines: Sequence[Outl
         )
         raise DlsppError(f"{cause} --align step needs one.", "Name it with --step, or give --align dtw.")
     steps = list(dict.fromkeys(recipe))
-    warp = replace(StepWarp.learn(recipe, [one.runs for one in outlines]), recipe=tuple(map(steps.index, recipe)))
+    warp = StepWarp.learn(recipe, [one.runs for one in outlines])
+    warp = replace(warp.stretched_to(samples) if samples else warp, recipe=tuple(map(steps.index, recipe)))
     how = f"by the {counted(len(recipe), 'step')} in {batches.roles.step}"
     return Choice(warp, how, tuple(batches.steps[step] for step in steps))
 

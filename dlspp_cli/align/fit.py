@@ -32,20 +32,23 @@ from dlspp_cli.runtime.notes import counted
 _MOST_EXAMPLES = 500
 
 
-def align(batches: Batches, settings: AlignSettings) -> Aligned:
-    """Leave out what is cut short or mostly missing, resample, align, and fill the gaps."""
+def align(batches: Batches, settings: AlignSettings, samples: int | None = None) -> Aligned:
+    """Leave out what is cut short or mostly missing, resample, align, and fill the gaps.
+
+    `samples` is the length of the axis, where that is not left to the batches.
+    """
     _require_several(batches)
     refuse_codes(batches)
     batches, clocks, duration = without_jumps(batches)
     batches = batches.noting(*shared_pace_notes(batches))
-    ready = batches.complete and batches.one_clock and not batches.steps
+    ready = batches.complete and batches.one_clock and not batches.steps and samples in (None, batches.lengths[0])
     if ready and settings.align in ("auto", "none") and not settings.indicator:
         resampled = as_recorded(batches)
         choice = keeping_to_clock(batches, batches.lengths, None)
         alignment = _alignment(batches, choice, None, resampled)
         aligned = Aligned(batches, settings, alignment, resampled.cube, resampled.positions, batches.notes)
     else:
-        aligned = _align_uneven(batches, settings)
+        aligned = _align_uneven(batches, settings, samples)
     return replace(aligned, alignment=replace(aligned.alignment, duration=duration), clocks=clocks)
 
 
@@ -63,14 +66,14 @@ def _require_several(batches: Batches) -> None:
         )
 
 
-def _align_uneven(recorded: Batches, settings: AlignSettings) -> Aligned:
+def _align_uneven(recorded: Batches, settings: AlignSettings, samples: int | None) -> Aligned:
     as_they_are = settings.align == "none" and len(set(recorded.lengths)) == 1
     interval = None if as_they_are else usual_interval(recorded)
     outlines = [outline(track(batch, interval), recorded.variables) for batch in recorded]
     batches, outlines = usable_batches(recorded, outlines)
     longest = max(one.length for one in outlines)
     require_memory(64.0 * longest * len(batches.variables), f"A batch of {longest:,} samples", "Check its times.")
-    choice = choose_warp(batches, outlines, interval, settings)
+    choice = choose_warp(batches, outlines, interval, settings, samples)
     if choice.warp.method == "none" and all(one.is_even and one.length == longest for one in outlines):
         resampled = as_recorded(batches)
     else:

@@ -1,7 +1,7 @@
 """Aligning by recipe steps: each step is stretched to its median length."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Self
@@ -35,6 +35,12 @@ class StepWarp(Warp):
     @property
     def ends(self) -> tuple[int, ...]:
         return tuple(np.cumsum(self.lengths).tolist())
+
+    def stretched_to(self, samples: int) -> Self:
+        """With that many samples in all. Each stage keeps one, and its share of the rest."""
+        spare = np.cumsum(np.array(self.lengths) - 1)
+        shares = np.rint(spare * max(samples - len(spare), 0) / max(spare[-1], 1)).astype(int)
+        return replace(self, lengths=tuple((np.diff(shares, prepend=0) + 1).tolist()))
 
     def ticks(self, track: Track) -> Floats:
         stages = _stage_spans(self.recipe, step_runs(track))
