@@ -7,13 +7,24 @@ if TYPE_CHECKING:
     from dlspp_cli.api.functions import Segmentation, read_batches, segment
     from dlspp_cli.api.monitor import PhaseMonitor
     from dlspp_cli.api.partitioner import PhasePartitioner
+    from dlspp_cli.api.reviewer import BatchReviewer
     from dlspp_cli.data.batches import Batches
     from dlspp_cli.runtime.errors import DlsppError
 
 __version__ = "0.1.0"
-__all__ = ["Batches", "DlsppError", "PhaseMonitor", "PhasePartitioner", "Segmentation", "read_batches", "segment"]
+__all__ = [
+    "BatchReviewer",
+    "Batches",
+    "DlsppError",
+    "PhaseMonitor",
+    "PhasePartitioner",
+    "Segmentation",
+    "read_batches",
+    "segment",
+]
 
 _HOMES = {
+    "BatchReviewer": "api.reviewer",
     "Batches": "data.batches",
     "DlsppError": "runtime.errors",
     "PhaseMonitor": "api.monitor",

@@ -19,7 +19,7 @@ ROWS = [
     {"prepare"},
     {"align", "costs"},
     {"search"},
-    {"choose", "explain"},
+    {"choose", "explain", "review"},
     {"monitor"},
     {"pipeline"},
     {"write"},

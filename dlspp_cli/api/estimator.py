@@ -7,6 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.pipeline.history import History, load_history
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.review.settings import ScreenSettings
+
 Settings = TypeVar("Settings")
 
 
@@ -15,6 +20,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     `X` is whatever `read_batches` takes or gives. Work goes inside `with parallel.single_blas_thread():`.
     """
+
+    def _history(self, X: Any, samples: int | None = None) -> History:
+        return load_history(X, ReadSettings(), self._settings(AlignSettings), self._settings(ScreenSettings), samples)
 
     def _name_variables(self, variables: Sequence[str]) -> None:
         self.variables_ = list(variables)

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.api.estimator import Estimator
 from dlspp_cli.maths.arrays import Mask
 from dlspp_cli.model_file.file import read_model, require_model_writable, write_model
@@ -21,7 +20,7 @@ from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.pipeline.fit import fit_model
 from dlspp_cli.pipeline.monitor import Update, watch_batches
-from dlspp_cli.pipeline.partition import load_aligned
+from dlspp_cli.read.boundaries import read_boundaries
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.results.base import Origin
 from dlspp_cli.results.fit import FitResult
@@ -36,11 +35,11 @@ _UNWATCHED = ("absent-variables", "no-data")
 
 
 class PhaseMonitor(Estimator):
-    """Learns normal batches, and scores new ones. The parameters are the options of `dlspp fit`.
+    """Learns a history's normal batches, and scores new ones. The parameters are the options of `dlspp fit`.
 
     `boundaries` is a boundaries file or a list of the phases' ends. After `fit`: `boundaries_`, `variables_`,
-    `settings_` (as resolved), `false_alarms_` (held-out rates), `notes_`, `result_`, and the DataFrames `phases_`
-    (with the limits) and `abnormal_batches_`.
+    `settings_` (as resolved), `false_alarms_` (held-out rates), `notes_`, `set_aside_`, `result_`, and the
+    DataFrames `phases_` (with the limits) and `abnormal_batches_`.
     """
 
     def __init__(
@@ -55,6 +54,7 @@ class PhaseMonitor(Estimator):
         refine: bool = False,
         align: str = "auto",
         indicator: str | None = None,
+        keep_batches: str | Sequence[str] | None = None,
         boundaries: str | PathLike[str] | Sequence[int] | None = None,
         limits: str = "calibrated",
         confidence: float = 0.99,
@@ -63,15 +63,17 @@ class PhaseMonitor(Estimator):
         self.phases, self.components, self.lags = phases, components, lags
         self.min_length, self.method, self.cost, self.refine = min_length, method, cost, refine
         self.align, self.indicator, self.boundaries = align, indicator, boundaries
+        self.keep_batches = keep_batches
         self.limits, self.confidence, self.alarm_share = limits, confidence, alarm_share
 
     def fit(self, X: Any, y: None = None) -> Self:
         """`X` is an array of batches × variables × samples, a DataFrame, a path, or what `read_batches` gives."""
         search, monitoring, given = self._settings(SearchSettings), self._settings(MonitorSettings), self.boundaries
-        boundaries = None if given is None else Path(given) if isinstance(given, str | PathLike) else tuple(given)
+        place = Path(given) if isinstance(given, str | PathLike) else given
+        boundaries = None if place is None else read_boundaries(place)
         with single_blas_thread():
-            aligned = load_aligned(X, ReadSettings(), self._settings(AlignSettings))
-            return self._adopt(fit_model(aligned, search, monitoring, boundaries))
+            history = self._history(X, boundaries.ends[-1] if boundaries else None)
+            return self._adopt(fit_model(history, search, monitoring, boundaries))
 
     def predict(self, X: Any) -> Mask:
         """Whether each batch alarms. Batches may be unfinished."""
@@ -116,6 +118,7 @@ class PhaseMonitor(Estimator):
         self._name_variables(model.variables)
         self.boundaries_, self.notes_ = list(record["boundaries"]), list(self.result_.notes)
         self.settings_, self.false_alarms_ = record["settings"], record["false_alarms"]
+        self.set_aside_ = list(record["set_aside"])
         self.phases_ = pd.DataFrame(record["phases"])
         self.abnormal_batches_ = pd.DataFrame(record["abnormal_batches"], columns=list(Abnormal._fields))
         return self

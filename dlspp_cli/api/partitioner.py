@@ -9,14 +9,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from dlspp_cli.align.own_rows import batch_phases
 from dlspp_cli.align.resample import Resampled
-from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.api.estimator import Estimator
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.phases import phase_of_samples
 from dlspp_cli.explain.components import PhasePca
 from dlspp_cli.explain.settings import BootstrapSettings
 from dlspp_cli.maths.arrays import Floats, Ints
-from dlspp_cli.pipeline.partition import Partition, find_phases, load_aligned
+from dlspp_cli.pipeline.partition import Partition, find_phases
 from dlspp_cli.read.as_trained import read_as_trained
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.results.partition import PartitionResult
@@ -29,8 +28,8 @@ class PhasePartitioner(Estimator):
     """Splits batches into phases. The parameters are the options of `dlspp partition`.
 
     After `fit`: `boundaries_` (each phase's end), `cost_` (G), `settings_` (as resolved), `reasons_`, `notes_`,
-    `variables_` and `result_`, and the DataFrames `phases_`, `changes_`, `batch_phases_`, `cost_curve_`, `aligned_`,
-    `loadings_` and `scores_`.
+    `set_aside_`, `variables_` and `result_`, and the DataFrames `phases_`, `changes_`, `batch_phases_`, `cost_curve_`,
+    `aligned_`, `loadings_` and `scores_`.
     """
 
     def __init__(
@@ -47,25 +46,27 @@ class PhasePartitioner(Estimator):
         max_phases: int | None = None,
         align: str = "auto",
         indicator: str | None = None,
+        keep_batches: str | Sequence[str] | None = None,
         bootstrap: int = 0,
         seed: int | None = 0,
     ) -> None:
         self.phases, self.components, self.lags = phases, components, lags
         self.min_length, self.method, self.cost, self.refine = min_length, method, cost, refine
         self.threshold, self.max_phases = threshold, max_phases
-        self.align, self.indicator = align, indicator
+        self.align, self.indicator, self.keep_batches = align, indicator, keep_batches
         self.bootstrap, self.seed = bootstrap, seed
 
     def fit(self, X: Any, y: None = None) -> Self:
         """`X` is an array of batches × variables × samples, a DataFrame, a path, or what `read_batches` gives."""
-        aligning, search = self._settings(AlignSettings), self._settings(SearchSettings)
-        resampling = self._settings(BootstrapSettings)
+        search, resampling = self._settings(SearchSettings), self._settings(BootstrapSettings)
         with single_blas_thread():
-            found = find_phases(load_aligned(X, ReadSettings(), aligning), search)
-            self.result_ = PartitionResult(found, resampling)
+            history = self._history(X)
+            found = find_phases(history.aligned, search)
+            self.result_ = PartitionResult(found, history, resampling)
             record, tables = self.result_.record(), self.result_.tables()
         self._name_variables(record["variables"])
         self.boundaries_, self.notes_ = list(found.ends), list(found.notes)
+        self.set_aside_ = list(history.set_aside)
         self.cost_, self.settings_, self.reasons_ = record["cost"], record["settings"], record["reasons"]
         self.phases_, self.changes_ = pd.DataFrame(record["phases"]), pd.DataFrame(record["changes"])
         self.batch_phases_ = pd.DataFrame(tables["batch_phases.csv"])

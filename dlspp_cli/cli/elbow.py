@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.cli.options import phases as search
 from dlspp_cli.cli.options import reading
 from dlspp_cli.cli.options.output import Folder, Format
-from dlspp_cli.cli.options.parsers import number, settings_from
+from dlspp_cli.cli.options.parsers import history_settings, number, settings_from
 from dlspp_cli.cli.output import deliver
-from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.runtime.checks import choice, refuse
 from dlspp_cli.search import METHODS
 from dlspp_cli.search.settings import SearchSettings
@@ -60,6 +58,7 @@ def elbow(
     key: reading.Key = None,
     axes: reading.Axes = None,
     batch_length: reading.BatchLength = None,
+    keep_batches: search.KeepBatches = None,
     align: search.Align = None,
     indicator: search.Indicator = None,
     output: Folder = None,
@@ -71,16 +70,17 @@ def elbow(
     the partitions at the elbows, and ends with the partition command for its suggestion.
     """
     from dlspp_cli.pipeline.elbow import survey
-    from dlspp_cli.pipeline.partition import load_aligned
+    from dlspp_cli.pipeline.history import load_history
     from dlspp_cli.results.base import Origin
     from dlspp_cli.results.elbow import ElbowResult
 
-    preparing = settings_from(context, ReadSettings), settings_from(context, AlignSettings)
+    preparing = history_settings(context)
     searching, components = settings_from(context, SearchSettings), _components(component_list)
     methods = list(dict.fromkeys(choice("method", part.strip(), METHODS) for part in method_list.split(",")))
     ElbowResult.require_writable(output, data)
-    found = survey(load_aligned(data, *preparing), searching, methods, components)
-    deliver(ElbowResult(found, Origin(data, preparing)), format, output, partial(_charts, found))
+    history = load_history(data, *preparing)
+    found = survey(history.aligned, searching, methods, components)
+    deliver(ElbowResult(found, history, Origin(data, preparing)), format, output, partial(_charts, found))
 
 
 def _components(text: str) -> list[int]:

@@ -6,15 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.cli.messages import tell
 from dlspp_cli.cli.options import phases as search
 from dlspp_cli.cli.options import reading
 from dlspp_cli.cli.options.output import Format, output_option
-from dlspp_cli.cli.options.parsers import number, one_of, path, settings_from
+from dlspp_cli.cli.options.parsers import history_settings, number, one_of, path, settings_from
 from dlspp_cli.cli.output import deliver
 from dlspp_cli.monitor.settings import LIMIT_KINDS, MonitorSettings
-from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.search.settings import SearchSettings
 
 EXAMPLES = [
@@ -75,23 +73,27 @@ def fit(
     key: reading.Key = None,
     axes: reading.Axes = None,
     batch_length: reading.BatchLength = None,
+    keep_batches: search.KeepBatches = None,
     align: search.Align = None,
     indicator: search.Indicator = None,
     format: Format = None,
 ) -> None:
-    """Build a monitor from normal batches.
+    """Build a monitor from a history.
 
-    It finds their phases, models each phase, and sets the limits and the alarm rule from batches that it held out.
+    It sets the abnormal batches aside, finds the phases of the rest, models each phase, and sets the limits and the
+    alarm rule from batches that it held out.
     """
     from dlspp_cli.model_file.file import require_model_writable, write_model
     from dlspp_cli.pipeline.fit import fit_model
-    from dlspp_cli.pipeline.partition import load_aligned
+    from dlspp_cli.pipeline.history import load_history
+    from dlspp_cli.read.boundaries import read_boundaries
     from dlspp_cli.results.fit import FitResult
 
-    preparing = settings_from(context, ReadSettings), settings_from(context, AlignSettings)
+    preparing = history_settings(context)
     searching, monitoring = settings_from(context, SearchSettings), settings_from(context, MonitorSettings)
     require_model_writable(output, [*data, boundaries] if boundaries else data)
-    model = fit_model(load_aligned(data, *preparing), searching, monitoring, boundaries)
+    given = read_boundaries(boundaries) if boundaries else None
+    model = fit_model(load_history(data, *preparing, given.ends[-1] if given else None), searching, monitoring, given)
     write_model(model, output)
     deliver(FitResult(model), format)
     tell(f"Wrote the model to {output}.")

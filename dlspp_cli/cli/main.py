@@ -10,13 +10,14 @@ from typing import Annotated
 import typer
 
 from dlspp_cli import __version__
-from dlspp_cli.cli import elbow, fit, inspect, monitor, partition, sample, segment
+from dlspp_cli.cli import elbow, fit, inspect, monitor, partition, review, sample, segment
 from dlspp_cli.cli.messages import showing_progress, tell
 from dlspp_cli.runtime.errors import DlsppError
 
 #: Each command, and the examples that end its help.
 COMMANDS: dict[Callable[..., None], list[str]] = {
     inspect.inspect: inspect.EXAMPLES,
+    review.review: review.EXAMPLES,
     partition.partition: partition.EXAMPLES,
     elbow.elbow: elbow.EXAMPLES,
     segment.segment: segment.EXAMPLES,
@@ -53,7 +54,7 @@ def _program(
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Split batch processes into phases, and monitor running batches."""
+    """Split batch processes into phases, review their history, and monitor running batches."""
 
 
 def execute(arguments: Sequence[str] | None = None) -> int:

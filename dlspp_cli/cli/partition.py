@@ -5,14 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.cli.options import phases as search
 from dlspp_cli.cli.options import reading
 from dlspp_cli.cli.options.output import Folder, Format
-from dlspp_cli.cli.options.parsers import number, settings_from
+from dlspp_cli.cli.options.parsers import history_settings, number, settings_from
 from dlspp_cli.cli.output import deliver
 from dlspp_cli.explain.settings import BootstrapSettings
-from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.search.settings import SearchSettings
 
 EXAMPLES = [
@@ -55,6 +53,7 @@ def partition(
     key: reading.Key = None,
     axes: reading.Axes = None,
     batch_length: reading.BatchLength = None,
+    keep_batches: search.KeepBatches = None,
     align: search.Align = None,
     indicator: search.Indicator = None,
     output: Folder = None,
@@ -65,12 +64,14 @@ def partition(
     Use the default cost, q, to find where the variables change how they move together, which is what a monitor
     needs. Use mean or line to find recipe-like steps in the mean trajectory; they need neither A nor d.
     """
-    from dlspp_cli.pipeline.partition import find_phases, load_aligned
+    from dlspp_cli.pipeline.history import load_history
+    from dlspp_cli.pipeline.partition import find_phases
     from dlspp_cli.results.base import Origin
     from dlspp_cli.results.partition import PartitionResult
 
-    preparing = settings_from(context, ReadSettings), settings_from(context, AlignSettings)
+    preparing = history_settings(context)
     searching, resampling = settings_from(context, SearchSettings), settings_from(context, BootstrapSettings)
     PartitionResult.require_writable(output, data)
-    found = find_phases(load_aligned(data, *preparing), searching)
-    deliver(PartitionResult(found, resampling, Origin(data, preparing)), format, output)
+    history = load_history(data, *preparing)
+    found = find_phases(history.aligned, searching)
+    deliver(PartitionResult(found, history, resampling, Origin(data, preparing)), format, output)

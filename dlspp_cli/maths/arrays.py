@@ -25,3 +25,23 @@ def runs(labels: Ints) -> Iterator[tuple[int, slice]]:
     """Each stretch of rows with one label."""
     cuts = [0, *((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist(), len(labels)]
     return zip(labels[cuts[:-1]].tolist(), map(slice, cuts, cuts[1:]), strict=True)
+
+
+def quantile(values: np.ndarray, share: float) -> np.ndarray:
+    """Along the first axis, as `np.quantile` gives it. That one is several times slower, and imports `numpy.ma`."""
+    ordered = np.sort(values.reshape(len(values), -1).T.copy())
+    below, part = divmod(share * (len(values) - 1), 1)
+    low, high = ordered[:, int(below)], ordered[:, min(int(below) + 1, len(values) - 1)]
+    between: np.ndarray = (low + part * (high - low)).reshape(values.shape[1:])
+    return between
+
+
+def median(values: np.ndarray) -> np.ndarray:
+    return quantile(values, 0.5)
+
+
+def window_sums(rows: Floats, reach: int) -> Floats:
+    """Each row plus those within `reach` of it."""
+    padded = np.concatenate([np.zeros((reach, *rows.shape[1:])), rows, np.zeros((reach, *rows.shape[1:]))])
+    sums: Floats = np.sum([padded[shift : shift + len(rows)] for shift in range(2 * reach + 1)], axis=0)
+    return sums

@@ -21,8 +21,9 @@ def _from_format_1(model: Json) -> Json:
         "thresholds": dict(zip(kinds, floats(1).read(model["thresholds"]).tolist(), strict=True)),
         # It kept only what the settings came to.
         "parameters": record["settings"]
-        | {"align": "auto" if method == "none" else method, "indicator": inputs["indicator"]},
-        "record": record,
+        | {"align": "auto" if method == "none" else method, "indicator": inputs["indicator"], "keep_batches": ["all"]},
+        "record": record | {"set_aside": []},
+        "trained_on": [],
     }
 
 

@@ -128,4 +128,5 @@ MODEL = Object(
     thresholds=Key("thresholds", ByName(NUMBER)),
     parameters=Key("parameters", RECORD),
     record=Key("record", RECORD),
+    trained_on=Key("trained_on", WHOLES),
 )

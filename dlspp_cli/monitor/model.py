@@ -1,6 +1,7 @@
 """All that scoring needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from dlspp_cli.align.alignment import Alignment
@@ -16,6 +17,7 @@ class Model:
     """`limits` is phases × `STATISTICS`, and `thresholds` has an entry for each detector that raises alarms.
 
     `parameters` are the options of the fit, as they were given. `record` is what `dlspp fit` prints.
+    `trained_on` has the fingerprint of each training batch.
     """
 
     expected: Expected
@@ -25,6 +27,11 @@ class Model:
     thresholds: dict[str, float]
     parameters: dict[str, Any]
     record: dict[str, Any]
+    trained_on: tuple[int, ...] = ()
+
+    @cached_property
+    def fingerprints(self) -> frozenset[int]:
+        return frozenset(self.trained_on)
 
     @property
     def variables(self) -> tuple[str, ...]:

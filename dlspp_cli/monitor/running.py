@@ -10,6 +10,7 @@ from dlspp_cli.data.batches import Batch
 from dlspp_cli.maths.arrays import Floats, Mask
 from dlspp_cli.monitor.alarms import Alarm, Alarms
 from dlspp_cli.monitor.charts import Charts, Readings
+from dlspp_cli.monitor.fingerprint import Fingerprint
 from dlspp_cli.monitor.model import Model, combined_index
 from dlspp_cli.prepare.scaling import PlacedRows
 from dlspp_cli.runtime.notes import Note, listing
@@ -47,6 +48,7 @@ class RunningBatch:
         self._follow = model.alignment.follow()
         self._charts = Charts(model.baseline, model.thresholds)
         self._alarms = Alarms(model, name, self._charts.detectors)
+        self._fingerprint = Fingerprint()
         self._first_ticks: list[float] = []
         self._noted: set[object] = set(absent)
         self.samples, self.blind, self.highest = 0, 0, 0.0
@@ -72,6 +74,9 @@ class RunningBatch:
         for name, over in (("t2", over_t2), ("q", over_q), ("either", over_t2 | over_q)):
             self.over_limit[name] += int(np.count_nonzero(over))
         self._check_clock(ticks)
+        if self._fingerprint.add(batch.values) in self._model.fingerprints:
+            message = f"Batch {self.name} is one that the model was trained on, so it looks more normal than a new one."
+            self.notes.append(Note("trained-on", "found", message))
         first, self.samples = self.samples + 1, self.samples + len(ticks)
         combined = combined_index(readings.t2, readings.q, limits)
         return Scored(self.name, first, rows, readings, combined, levels, alarm, self.alarms[before:])

@@ -1,10 +1,9 @@
-"""Aligned normal batches in, a monitor out."""
+"""A screened history in, a monitor out."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from math import ceil
-from pathlib import Path
 from typing import Any
 
 from dlspp_cli import __version__
@@ -17,12 +16,14 @@ from dlspp_cli.data.phases import Ends, even_windows, spans
 from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.monitor.baseline import Baseline, fit_baseline
 from dlspp_cli.monitor.calibrate import Calibration, calibrate
+from dlspp_cli.monitor.fingerprint import Fingerprint
 from dlspp_cli.monitor.model import STATISTICS, Model
 from dlspp_cli.monitor.settings import MonitorSettings
+from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.partition import find_phases
 from dlspp_cli.prepare.scaling import PlacedRows
 from dlspp_cli.read.as_trained import with_step_numbers
-from dlspp_cli.read.boundaries import read_boundaries
+from dlspp_cli.read.boundaries import Boundaries
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.notes import Note, counted, listing
@@ -31,17 +32,15 @@ from dlspp_cli.search.settings import SearchSettings
 
 #: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.
 _ALARMS_TO_SEE = 20
+_LEAST_SHARE = 0.4  # of the share of alarms that is asked for
 _SEARCH_PARAMETERS = ("phases", "components", "lags", "min_length", "method", "cost", "refine")
 
 
 def fit_model(
-    aligned: Aligned,
-    search: SearchSettings,
-    settings: MonitorSettings,
-    boundaries: Path | Ends | None = None,
+    history: History, search: SearchSettings, settings: MonitorSettings, boundaries: Boundaries | None = None
 ) -> Model:
-    """`boundaries`, a file or the phases' ends, take the place of the search."""
-    batches = aligned.batches
+    """`boundaries` take the place of the search."""
+    aligned, batches = history.aligned, history.for_monitor
     if len(batches) < 3:
         raise DlsppError(f"A monitor cannot be calibrated on {len(batches)} batches.", "Give at least 3, or better 20.")
     ends, lags, reasons, notes = _phases(aligned, search, boundaries)
@@ -60,17 +59,22 @@ def fit_model(
     every = partial(map, with_progress, range(len(batches)))
     baseline = fit_baseline(every, len(batches.variables), ends, lags, settings.limits == "theory")
     chosen = even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0].tolist()
-    calibration = calibrate(load, chosen, baseline, settings)
+    # New batches like the doubtful ones will alarm, so the others may do so less often.
+    share = max(settings.alarm_share - history.doubtful_share, _LEAST_SHARE * settings.alarm_share)
+    calibration = calibrate(load, chosen, baseline, replace(settings, alarm_share=share))
     notes += _cautions(batches, calibration, settings)
-    record = _record(aligned, baseline, calibration, settings) | {"reasons": reasons, "notes": list(map(asdict, notes))}
+    record = _record(aligned, baseline, calibration, settings) | {"set_aside": list(history.set_aside)}
+    record |= {"reasons": reasons, "notes": list(map(asdict, notes))}
     parameters = {name: getattr(search, name) for name in _SEARCH_PARAMETERS} | asdict(aligned.settings)
+    parameters |= {"keep_batches": list(history.settings.keep_batches) or None}
     parameters |= asdict(settings) | {"boundaries": None if boundaries is None else list(ends)}
+    trained_on = tuple(Fingerprint().add(batch.values) for batch in aligned.batches)
     limits, thresholds = calibration.limits, calibration.thresholds
-    return Model(aligned.expected, aligned.alignment, baseline, limits, thresholds, parameters, record)
+    return Model(aligned.expected, aligned.alignment, baseline, limits, thresholds, parameters, record, trained_on)
 
 
 def _phases(
-    aligned: Aligned, search: SearchSettings, boundaries: Path | Ends | None
+    aligned: Aligned, search: SearchSettings, boundaries: Boundaries | None
 ) -> tuple[Ends, int, dict[str, str], list[Note]]:
     statistics, reasons = None, {}
     if boundaries is None:
@@ -80,9 +84,8 @@ def _phases(
     elif search.phases != "auto":
         raise DlsppError("--boundaries decides the phases, and so does --phases.", "Give only one.")
     else:
-        given = read_boundaries(boundaries, aligned.cube.samples)
-        ends, notes = given.ends, (*aligned.notes, *given.notes)
-        lags = given.lags if search.lags == "auto" and given.lags is not None else search.lags
+        ends, notes = boundaries.tiling(aligned.cube.samples), (*aligned.notes, *boundaries.notes)
+        lags = boundaries.lags if search.lags == "auto" and boundaries.lags is not None else search.lags
     if lags == "auto":
         choice = choose_lags(statistics or CubeStatistics(aligned.cube))
         lags, reasons = choice.lags, reasons | {"lags": choice.reason}
@@ -123,7 +126,9 @@ def _cautions(batches: Batches, calibration: Calibration, settings: MonitorSetti
         notes.append(Note("loose-limits", "found", message, remedy))
     if calibration.abnormal:
         names = listing(f"{batches.names[a.batch]} ({batches.variables[a.variable]})" for a in calibration.abnormal)
-        remedy = "They blunt the monitor: if they were not normal, name them in --exclude-batches."
+        remedy = (
+            "They were not set aside, and blunt the monitor: if they were not normal, name them in --exclude-batches."
+        )
         notes.append(Note("abnormal-batches", "found", f"Training batches that look abnormal: {names}.", remedy))
     return notes
 

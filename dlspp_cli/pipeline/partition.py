@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from dlspp_cli.align.aligned import Aligned
-from dlspp_cli.align.fit import align
-from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.lags import choose_lags
 from dlspp_cli.costs import COSTS
@@ -16,15 +13,12 @@ from dlspp_cli.costs.base import Cost
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.costs.q import QCost
 from dlspp_cli.costs.series import SeriesCost
-from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.changes import Explanation, explain_series, explain_structure
 from dlspp_cli.explain.settings import BootstrapSettings
 from dlspp_cli.explain.stability import Stability, bootstrap
 from dlspp_cli.pipeline.split import Split, can_refine, split
-from dlspp_cli.read.load import read_batches
-from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.search.settings import SearchSettings
@@ -70,11 +64,6 @@ class Partition:
     @property
     def notes(self) -> tuple[Note, ...]:
         return (*self.aligned.notes, *self.split.notes)
-
-
-def load_aligned(source: Any, reading: ReadSettings, aligning: AlignSettings) -> Aligned:
-    """Read batches, unless they have been read, and put them on one time axis."""
-    return align(source if isinstance(source, Batches) else read_batches(source, reading), aligning)
 
 
 def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:

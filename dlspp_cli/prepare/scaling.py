@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats, Ints, Mask
+from dlspp_cli.maths.arrays import Floats, Ints, Mask, window_sums
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments, is_frozen
 
@@ -57,9 +57,9 @@ def measure_scaling(batches: Iterable[PlacedRows], samples: int, textbook: bool)
     floor = np.array([_floor(*cells) for cells in zip(mean.T, deviation.T, strict=True)])
     if textbook:
         return Scaling(mean, np.where(varying, _filled(deviation, count > 1), floor), 1e50)
-    nearby = _window_sums(freedom * deviation**2) / np.maximum(_window_sums(freedom), 1)
+    nearby = window_sums(freedom * deviation**2, _REACH) / np.maximum(window_sums(freedom, _REACH), 1)
     variance = (freedom * deviation**2 + _BORROWED * nearby) / (freedom + _BORROWED)
-    return Scaling(mean, np.maximum(np.sqrt(_filled(variance, _window_sums(freedom) > 0)), floor), _FAR)
+    return Scaling(mean, np.maximum(np.sqrt(_filled(variance, window_sums(freedom, _REACH) > 0)), floor), _FAR)
 
 
 def _blocks(batches: Iterable[PlacedRows]) -> Iterator[PlacedRows]:
@@ -86,9 +86,3 @@ def _floor(mean: Floats, deviation: Floats) -> float:
 def _filled(cells: Floats, known: Mask) -> Floats:
     """CellStatistics that too few rows reached take after their neighbours."""
     return np.nan_to_num(bridged(np.where(known, cells, np.nan)))
-
-
-def _window_sums(cells: Floats) -> Floats:
-    padded = np.pad(cells, ((_REACH, _REACH), (0, 0)))
-    sums: Floats = np.sum([padded[shift : shift + len(cells)] for shift in range(2 * _REACH + 1)], axis=0)
-    return sums

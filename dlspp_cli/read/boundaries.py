@@ -17,26 +17,38 @@ _GIVE = "Give a boundaries.csv or boundaries.json from dlspp partition."
 
 
 class Boundaries(NamedTuple):
+    """`name` says where they came from."""
+
+    name: str
     ends: Ends
     lags: int | None = None
     notes: tuple[Note, ...] = ()
 
+    def tiling(self, samples: int) -> Ends:
+        """The ends, which must reach the last of the aligned batches' `samples`."""
+        if self.ends[-1] != samples:
+            raise DlsppError(
+                f"In {self.name}, the last phase ends at {self.ends[-1]}, but the batches align to {samples} samples.",
+                f"End it at {samples}, or partition the same batches with the same --align.",
+            )
+        return self.ends
 
-def read_boundaries(given: Path | Sequence[int], samples: int) -> Boundaries:
-    """The phases in a file or a list of ends, which must tile the `samples` of the aligned batches."""
+
+def read_boundaries(given: Path | Sequence[int]) -> Boundaries:
+    """The phases in a file or a list of ends."""
     if not isinstance(given, Path):
-        return Boundaries(_tiling(given, None, samples, "boundaries"))
+        return Boundaries("boundaries", _checked(given, None, "boundaries"))
     source, *others = find_sources([given])
     if others or source.format != "text":
         raise DlsppError(f"{given} is not one CSV or JSON file.", _GIVE)
     with source.open() as stream:
         start = stream.read(64)
         if given.suffix.lower() == ".json" or start.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
-            return _from_json(start + stream.read(), samples, source.name)
-    return Boundaries(_from_table(source, samples))
+            return _from_json(start + stream.read(), source.name)
+    return Boundaries(source.name, _from_table(source))
 
 
-def _from_table(source: Source, samples: int) -> Ends:
+def _from_table(source: Source) -> Ends:
     from dlspp_cli.read.text.delimited import read_text
 
     table = read_text(source, ReadSettings())
@@ -50,10 +62,10 @@ def _from_table(source: Source, samples: int) -> Ends:
         raise DlsppError(
             f"{source.name} is no table of phases with a column 'end': it has {listing(table.names)}.", _GIVE
         )
-    return _tiling(ends, column("start"), samples, source.name)
+    return _checked(ends, column("start"), source.name)
 
 
-def _from_json(text: bytes, samples: int, name: str) -> Boundaries:
+def _from_json(text: bytes, name: str) -> Boundaries:
     try:
         held = json.loads(text)
         held = held if isinstance(held, dict) else {"boundaries": held}
@@ -70,15 +82,15 @@ def _from_json(text: bytes, samples: int, name: str) -> Boundaries:
         raise DlsppError(f"{name} does not hold a list of boundaries.", _GIVE) from error
     lags = None if lags in (None, "auto") else _whole(lags, "settings.lags", name, least=0)
     if ends == listed or not phases:
-        return Boundaries(_tiling(ends, starts if len(starts) == len(ends) else None, samples, name), lags)
+        return Boundaries(name, _checked(ends, starts if len(starts) == len(ends) else None, name), lags)
     disagreement = f"In {name}, boundaries ({listing(ends)}) and phases ({listing(listed)}) disagree"
     if not unedited:
         raise DlsppError(f"{disagreement}.", "Make them agree, or delete one of the two.")
     note = Note("boundaries", "changed", f"{disagreement}: took the boundaries.", "Delete them to use the phases.")
-    return Boundaries(_tiling(ends, None, samples, name), lags, (note,))
+    return Boundaries(name, _checked(ends, None, name), lags, (note,))
 
 
-def _tiling(ends: Sequence[Any], starts: Sequence[Any] | None, samples: int, name: str) -> Ends:
+def _checked(ends: Sequence[Any], starts: Sequence[Any] | None, name: str) -> Ends:
     whole = [_whole(end, "an end", name) for end in ends]
     if not whole:
         raise DlsppError(f"{name} lists no phases.", _GIVE)
@@ -95,11 +107,6 @@ def _tiling(ends: Sequence[Any], starts: Sequence[Any] | None, samples: int, nam
             )
         if end <= before:
             raise DlsppError(f"In {name}, phase {phase} ends at {end}, not after {before}.", "Make the ends rise.")
-    if whole[-1] != samples:
-        raise DlsppError(
-            f"In {name}, the last phase ends at {whole[-1]}, but these batches align to {samples} samples.",
-            f"End it at {samples}, or partition the same batches with the same --align.",
-        )
     return tuple(whole)
 
 

@@ -13,13 +13,12 @@ from dlspp_cli.monitor.running import RunningBatch, Scored
 from dlspp_cli.report.charts import band
 from dlspp_cli.report.gallery import Gallery
 from dlspp_cli.report.page import Chart, render_page
-from dlspp_cli.report.style import INK, colour, label, layout, phase_shapes, titled
+from dlspp_cli.report.style import INK, RED, colour, label, layout, phase_shapes, titled
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write import monitor as write
 
 _POINTS, _MOST_ROWS, _SUSPECTS = 600, 25, 3
 _BAND = 3
-_RED = "#c0392b"
 
 
 def monitor_page(
@@ -71,7 +70,7 @@ class _BatchCharts:
         values = np.maximum(np.maximum.reduceat(np.concatenate(pieces), self._heads), limit / 1000)
         traces = [
             self._line(values, title, colour(0)),
-            self._line(limit, "limit", _RED, shape="hvh", dash="dash"),
+            self._line(limit, "limit", RED, shape="hvh", dash="dash"),
         ]
         return {"data": traces, "layout": self._frame(title, {"type": "log", "dtick": 1, "exponentformat": "power"})}
 
@@ -123,7 +122,7 @@ class _BatchCharts:
         ends = np.minimum.accumulate(self._phases[::-1])[::-1].searchsorted(np.arange(self._phases[-1] + 1), "right")
         marks = [
             {"type": "line", "yref": "paper", "x0": alarm.raised, "x1": alarm.raised, "y0": 0, "y1": 1}
-            | {"line": {"width": 1.5, "color": _RED}}
+            | {"line": {"width": 1.5, "color": RED}}
             for alarm in self._run.alarms[:20]
         ]
         return layout("sample", "", title, 220, shapes=[*phase_shapes(ends.tolist()), *marks], yaxis=dict(yaxis or {}))

@@ -16,8 +16,11 @@ from dlspp_cli.write.text import cell_lines, readable, side
 Chart = dict[str, Any]
 
 
-def render_page(template: str, charts: Mapping[str, Chart], **context: Any) -> str:
-    """Fill `template`, which extends base.html. `context` is escaped; text in charts must go through `label`."""
+def render_page(template: str, charts: Mapping[str, Chart], data: Any = None, **context: Any) -> str:
+    """Fill `template`, which extends base.html. `context` is escaped; text in charts must go through `label`.
+
+    `data` is for the page's own script.
+    """
     environment = Environment(
         loader=PackageLoader("dlspp_cli.report"),
         autoescape=True,
@@ -26,7 +29,9 @@ def render_page(template: str, charts: Mapping[str, Chart], **context: Any) -> s
         lstrip_blocks=True,
     )
     environment.filters.update(readable=readable, cell_lines=cell_lines, side=side)
-    figures = json.dumps(charts, separators=(",", ":"), allow_nan=False, default=_plain).replace("<", "\\u003c")
+    figures = json.dumps(
+        {"figures": charts, "data": data}, separators=(",", ":"), allow_nan=False, default=_plain
+    ).replace("<", "\\u003c")
     return environment.get_template(template).render(
         charts=charts, figures=figures, plotly=_plotly_script(), version=__version__, **context
     )

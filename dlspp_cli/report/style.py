@@ -8,7 +8,7 @@ from dlspp_cli.data.phases import spans
 
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c7f00", "#666666")
-INK = "#1f2933"
+INK, RED = "#1f2933", "#c0392b"
 
 
 def colour(index: int, opacity: float = 1.0) -> str:

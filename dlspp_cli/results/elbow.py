@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from dlspp_cli.pipeline.elbow import Survey, Trial
+from dlspp_cli.pipeline.history import History
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write import records, summary
@@ -16,6 +17,7 @@ class ElbowResult(Result):
     FILES = ("elbow.csv", "report.html")
 
     found: Survey
+    history: History
     origin: Origin = field(default_factory=Origin)
 
     @property
@@ -36,7 +38,7 @@ class ElbowResult(Result):
     def record(self) -> Record:
         survey, suggested, lags = self.found, self.found.suggested, self.found.lag_choice
         return {
-            **records.aligned_record(survey.aligned),
+            **records.history_record(self.history),
             "curves": [_trial_record(trial) for trial in survey.trials],
             "suggested": {"phases": suggested.phases, "components": suggested.components, "lags": survey.lags},
             "lag_evidence": {

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
-from dlspp_cli.align.own_rows import batch_phases
 from dlspp_cli.explain.settings import BootstrapSettings
 from dlspp_cli.explain.stability import LEVEL, Stability
 from dlspp_cli.pipeline.elbow import Trial
+from dlspp_cli.pipeline.features import history_phases
+from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.partition import Partition, resample_boundaries
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import Note
@@ -21,6 +22,7 @@ class PartitionResult(Result):
     FILES = ("boundaries.csv", "boundaries.json", "batch_phases.csv", "elbow.csv", "report.html")
 
     found: Partition
+    history: History
     resampling: BootstrapSettings = field(default_factory=BootstrapSettings)
     origin: Origin = field(default_factory=Origin)
 
@@ -46,10 +48,10 @@ class PartitionResult(Result):
         return phase_table(self.found.split, self.stability)
 
     def tables(self) -> dict[str, Columns]:
-        found, aligned = self.found, self.found.aligned
+        found = self.found
         return {
             "boundaries.csv": self.table(),
-            "batch_phases.csv": batch_phases(aligned.batches, aligned.positions, found.ends, aligned.clocks),
+            "batch_phases.csv": history_phases(self.history, found.ends),
             "elbow.csv": curve_table([Trial.of(found.split, found.components)]),
         }
 
@@ -58,7 +60,7 @@ class PartitionResult(Result):
         if explanation.structures:
             table["explained_variance"] = [structure.explained for structure in explanation.structures]
             table["leading_variables"] = explanation.leading
-        record = records.aligned_record(found.aligned) | records.split_record(found.split, table, explanation)
+        record = records.history_record(self.history) | records.split_record(found.split, table, explanation)
         record["settings"] |= {"components": found.components, "lags": found.lags}
         if self.stability:
             record["bootstrap"] = {"resamples": self.resampling.bootstrap, "seed": self.resampling.seed, "level": LEVEL}

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.explain.changes import Explanation
+from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.split import Split
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write.text import Columns, Record, as_records
@@ -23,9 +23,14 @@ def data_record(batches: Batches, samples: int) -> Record:
     }
 
 
-def aligned_record(aligned: Aligned) -> Record:
+def history_record(history: History) -> Record:
+    aligned = history.normal
     steps = [{"step": name, "end": end} for name, end in zip(aligned.recipe, aligned.step_ends, strict=True)]
-    return data_record(aligned.batches, aligned.cube.samples) | {"alignment": aligned.method, "steps": steps}
+    return data_record(aligned.batches, aligned.cube.samples) | {
+        "alignment": aligned.method,
+        "steps": steps,
+        "set_aside": history.set_aside,
+    }
 
 
 def split_record(split: Split, table: Columns, explanation: Explanation) -> Record:

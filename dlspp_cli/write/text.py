@@ -14,7 +14,7 @@ ColumnLists = dict[str, list[Any]]
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[\d.]+")
-_FIGURE = re.compile(r".*%|\d+–\d+")
+_FIGURE = re.compile(r".*%|\d+–\d+|\d+\.\d")
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"}
 
 
@@ -62,3 +62,10 @@ def side(values: Iterable[Any]) -> Literal["left", "right"]:
     """Where a column is aligned: text on the left, numbers, ranges and percentages on the right."""
     numbers = all(_FIGURE.fullmatch(value) for value in values if isinstance(value, str))
     return "right" if numbers and not any(isinstance(value, tuple) for value in values) else "left"
+
+
+def name_and_unit(column: str, unit: str = "") -> tuple[str, str]:
+    """'flow [L/h]' is flow in L/h. Round brackets often hold no unit, so they count only where `unit` says so."""
+    if ending := re.fullmatch(rf"(.*\S)\s*(?:\[([^][]+)\]|\(({re.escape(unit) or 's|sec|min|h|hr|d'})\))", column):
+        return ending[1], ending[2] or ending[3]
+    return column, unit

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from dlspp_cli import PhaseMonitor, read_batches
+from dlspp_cli.align.fit import align
 from dlspp_cli.align.settings import AlignSettings
-from dlspp_cli.pipeline.partition import load_aligned
-from dlspp_cli.read.settings import ReadSettings
 from tests.faults import FAULTS, etch, fault_shares, film_coating, generated, held_out, over_limit, with_steps
 from tests.support import COMMAND, reference
 
@@ -46,7 +45,7 @@ def plants():
             scores, alarms, steps, found = [], [], [], []
             for monitor, training, fold in held_out(batches, folds, phases=1 if model != "phases" else "auto"):
                 if model == "steps":
-                    ends = load_aligned(training, ReadSettings(), AlignSettings()).step_ends
+                    ends = align(training, AlignSettings()).step_ends
                     monitor = PhaseMonitor(boundaries=ends).fit(training)
                 scores.append(monitor.scores(fold))
                 alarms += monitor.predict(fold).tolist()

@@ -9,6 +9,10 @@ from typing import Any, TypeVar
 
 import typer
 
+from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.review.settings import ScreenSettings
+
 Settings = TypeVar("Settings")
 
 
@@ -22,6 +26,15 @@ def settings_from(context: typer.Context, kind: type[Settings]) -> Settings:
             for name, value in given.items()
             if value is not None
         }
+    )
+
+
+def history_settings(context: typer.Context) -> tuple[ReadSettings, AlignSettings, ScreenSettings]:
+    """Those of the stages that come before the phases."""
+    return (
+        settings_from(context, ReadSettings),
+        settings_from(context, AlignSettings),
+        settings_from(context, ScreenSettings),
     )
 
 

@@ -29,3 +29,11 @@ Align = Annotated[
     str | None, _uneven(**one_of("How to share one time axis", ALIGNMENTS), show_default=AlignSettings.align)
 ]
 Indicator = Annotated[str | None, _uneven(metavar="COLUMN", help="The monotone variable for --align indicator.")]
+
+
+KeepBatches = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAMES", help="Never set these aside; all skips the screening.", rich_help_panel="Abnormal batches"
+    ),
+]

@@ -1,4 +1,4 @@
-const figures = JSON.parse(document.getElementById("figures").textContent);
+const { figures, data } = JSON.parse(document.getElementById("figures").textContent);
 const waiting = new Set(document.querySelectorAll(".chart"));
 
 function saveButton(format, icon, scale) {
@@ -19,8 +19,19 @@ const config = {
   ],
 };
 
+let onPointClick = () => {};
+
 function draw(chart) {
-  if (waiting.delete(chart)) Plotly.newPlot(chart, figures[chart.id].data, figures[chart.id].layout, config);
+  if (!waiting.delete(chart)) return;
+  Plotly.newPlot(chart, figures[chart.id].data, figures[chart.id].layout, config);
+  chart.on("plotly_click", (event) => onPointClick(event.points[0]));
+}
+
+// After its entry in `figures` has changed.
+function redraw(chart) {
+  if (!waiting.size) setTimeout(drawNext);
+  waiting.add(chart);
+  delete document.body.dataset.drawn;
 }
 
 // One chart at a time, those in view first, so that a page with a hundred of them answers at once.
@@ -34,5 +45,4 @@ function drawNext() {
   setTimeout(drawNext);
 }
 
-drawNext();
 addEventListener("beforeprint", () => waiting.forEach(draw));

@@ -1,0 +1,142 @@
+"""Recorded batches in, the normal ones out on one time axis: the step before phases, curves and monitors."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import ceil
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.align.fit import align
+from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.data.batches import Batches
+from dlspp_cli.data.cube import Cube
+from dlspp_cli.read.as_trained import read_as_trained
+from dlspp_cli.read.load import read_batches
+from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.read.spelling.names import fold, require
+from dlspp_cli.review.settings import ScreenSettings
+from dlspp_cli.review.verdicts import Finding, Verdicts, judge
+from dlspp_cli.review.wild import WildRows, mended_cube, wild_rows, with_gaps_for
+from dlspp_cli.runtime.notes import Note, counted, listing
+
+#: Wild stretches in more than this share of the batches are usual, and a monitor's limits must allow for them.
+_RARELY = 0.1
+#: A length that is asked for may differ by this share from the one that uneven batches align to by themselves.
+_STRETCH = 0.2
+#: A batch that scores this much is no mere extreme of the normal ones.
+_GROSS = 3.0
+_NAMED = 12
+_WORDS = {"spread": "unsteady", "mismatch": "out of line", "stuck": "stuck"}
+
+
+class OnAxis(NamedTuple):
+    """Batches as recorded and as aligned, with each aligned sample's fractional row."""
+
+    batches: Batches
+    cube: Cube
+    positions: Cube
+
+
+@dataclass(frozen=True)
+class History:
+    """`screened` has all the batches that could be aligned, and `verdicts` are about those, unless none were judged.
+
+    `normal` is the alignment of those that were not set aside, and `wild` has the short wild stretches in them.
+    """
+
+    recorded: Batches = field(repr=False)
+    screened: Aligned = field(repr=False)
+    normal: Aligned = field(repr=False)
+    settings: ScreenSettings
+    verdicts: Verdicts | None = None
+    set_aside: tuple[str, ...] = ()
+    wild: WildRows = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def aligned(self) -> Aligned:
+        """What phases are found in."""
+        return replace(self.normal, cube=mended_cube(self.normal, self.wild))
+
+    @property
+    def rare_wild(self) -> WildRows:
+        return self.wild if len(self.wild) <= ceil(_RARELY * len(self.normal.batches)) else {}
+
+    @property
+    def doubtful_share(self) -> float:
+        """Of the batches, those that a monitor will not learn from though they may be normal, only extreme."""
+        if self.verdicts is None:
+            return 0.0
+        aside = np.isin(self.screened.batches.names, self.set_aside)
+        return (int(np.count_nonzero(aside & (self.verdicts.scores < _GROSS))) + len(self.rare_wild)) / len(aside)
+
+    @property
+    def for_monitor(self) -> Batches:
+        """What a monitor learns from."""
+        return with_gaps_for(self.normal.batches, self.rare_wild)
+
+    @cached_property
+    def parts(self) -> list[OnAxis]:
+        """The normal batches and, on their axis, any that were set aside. Those keep their gaps."""
+        normal = self.normal
+        parts = [OnAxis(normal.batches, normal.cube, normal.positions)]
+        if self.set_aside:
+            others, _ = read_as_trained(self.recorded[list(self.set_aside)], ReadSettings(), normal.expected)
+            parts.append(OnAxis(others, *normal.alignment.apply(others)[:2]))
+        return parts
+
+
+def load_history(
+    source: Any, reading: ReadSettings, aligning: AlignSettings, screening: ScreenSettings, samples: int | None = None
+) -> History:
+    """Read the batches, unless they have been read, set the abnormal ones aside, and align the rest.
+
+    `samples` is the length that they should align to, where they are uneven.
+    """
+    recorded = source if isinstance(source, Batches) else read_batches(source, reading)
+    kept = [] if screening.skipped else [_batch_named(name, recorded) for name in screening.keep_batches]
+    screened = align(recorded, aligning)
+    verdicts = None if screening.skipped else judge(screened)
+    abnormal = np.flatnonzero(verdicts.abnormal).tolist() if verdicts else []
+    aside = {screened.batches.names[index]: index for index in abnormal if screened.batches.names[index] not in kept}
+    rest = recorded[np.array([name not in aside for name in recorded.names])]
+    normal = align(rest, aligning) if aside else screened
+    uneven = len(set(screened.batches.lengths)) > 1 or screened.method != "none"
+    if samples and uneven and 0 < abs(samples - normal.cube.samples) <= _STRETCH * samples:
+        normal = align(rest, aligning, samples)
+    if verdicts is None:
+        return History(recorded, screened, normal, screening)
+    wild = wild_rows(screened, verdicts.wild, {*kept, *aside})
+    notes = (*_aside_note(screened, verdicts, aside), *_wild_note(wild))
+    normal = replace(normal, notes=normal.notes + notes)
+    return History(recorded, screened, normal, screening, verdicts, tuple(aside), wild)
+
+
+def _batch_named(wanted: str, batches: Batches) -> str:
+    alike = [name for name in batches.names if fold(name) == fold(wanted)]
+    if wanted in alike or len(alike) == 1:
+        return wanted if wanted in alike else alike[0]
+    return require(wanted, batches.names, "batch", "--keep-batches", exact=True)
+
+
+def _aside_note(screened: Aligned, verdicts: Verdicts, aside: dict[str, int]) -> list[Note]:
+    worst_first = sorted(aside.items(), key=lambda batch: -verdicts.scores[batch[1]])
+    named = [f"{name} ({_in_brief(verdicts.findings(index)[0], screened)})" for name, index in worst_first[:_NAMED]]
+    more = f" and {len(aside) - len(named):,} more" * (len(aside) > len(named))
+    message = f"Set aside {counted(len(aside), 'abnormal batch')}: {', '.join(named)}{more}."
+    remedy = "dlspp review gives the reasons in full, and --keep-batches keeps a batch."
+    return [Note("set-aside", "changed", message, remedy)] if aside else []
+
+
+def _in_brief(finding: Finding, screened: Aligned) -> str:
+    if finding.variable is None:
+        return "slow" if finding.size > 0 else "quick"
+    word = _WORDS.get(finding.kind, "high" if finding.size > 0 else "low")
+    return f"{screened.batches.variables[finding.variable]} {word}"
+
+
+def _wild_note(wild: WildRows) -> list[Note]:
+    places = listing((f"{name} ({listing(variables, 2)})" for name, variables in wild.items()), 3)
+    message = f"Bridged short wild stretches in {counted(len(wild), 'batch')}: {places}."
+    return [Note("wild-stretches", "changed", message, "--keep-batches keeps a batch as it is.")] if wild else []

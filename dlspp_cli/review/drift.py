@@ -1,0 +1,33 @@
+"""Slow change over a history, which is no fault of any batch."""
+
+import numpy as np
+
+from dlspp_cli.data.batches import Batches
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.review.limits import normal_limit
+
+#: The chance that a history of independent batches is said to drift.
+_FALSE_DRIFT = 0.01
+#: Neighbours in the order of production correlate at least this much in a variable that drifts.
+_NOTABLE = 0.3
+
+
+def production_order(batches: Batches) -> Ints:
+    """The batches' indices, by their first timestamps, or else as they came."""
+    if not batches.roles.timestamps:
+        return np.arange(len(batches))
+    return np.argsort([0.0 if batch.time is None else batch.time[0] for batch in batches], kind="stable")
+
+
+def drifting_variables(levels: Floats, floor: Floats, groups: Ints, order: Ints) -> list[int]:
+    """Those whose level is much the same from one batch to the next, though not over all of them. The most first.
+
+    `levels` is batches × variables, and `order` has the normal batches only. This is von Neumann's test.
+    """
+    members = [levels[order[groups[order] == group]] for group in range(groups.max() + 1)]
+    centred = [own - own.mean(axis=0) for own in members if len(own)]
+    with_next = sum((own[1:] * own[:-1]).sum(axis=0) for own in centred)
+    correlations = with_next / np.maximum(sum((own**2).sum(axis=0) for own in centred), len(order) * floor**2)
+    by_chance = normal_limit(levels.shape[1], 2 * _FALSE_DRIFT) / np.sqrt(len(order))
+    drifting = np.count_nonzero(correlations > max(by_chance, _NOTABLE))
+    return [int(variable) for variable in np.argsort(-correlations)[:drifting]]

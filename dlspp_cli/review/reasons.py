@@ -1,0 +1,79 @@
+"""Why a batch is abnormal, by phase and in the plant's units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dlspp_cli.data.phases import Ends, spans
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.prepare.features import Stretches
+from dlspp_cli.review.verdicts import Finding
+
+#: A value is plainly off at this many deviations.
+_PLAIN = 3.0
+#: A reason speaks of part of a phase only where that stands out this many times as much as the whole.
+_CLEARER = 1.5
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`observed` and `usual` are a level, a spread or a duration, as `kind` says, over the samples `start` to `end`.
+
+    `deviation` is that of the normal batches, and `also_in` has the other phases in which the same is plain. The kinds
+    "level" and "stuck" are plain by themselves; "out of line" is a level and "mismatch" a spread that does not go with
+    the other variables or with the rest of the batch.
+    """
+
+    phase: int
+    variable: str | None
+    observed: float
+    usual: float
+    deviation: float
+    kind: str
+    start: int
+    end: int
+    also_in: tuple[int, ...] = ()
+
+
+def variable_reason(finding: Finding, variable: str, values: Floats, normal: Floats, ends: Ends) -> Reason:
+    """From one variable's aligned `values` in the batch, and in some `normal` batches."""
+    phases, (first, after) = spans(ends), finding.span
+    parts = {phase: (max(start, first), min(end, after)) for phase, (start, end) in enumerate(phases)}
+    parts = {phase: (start, end) for phase, (start, end) in parts.items() if start < end}
+    of_spread = finding.kind in ("spread", "mismatch")
+    rows = np.vstack([values, normal])
+
+    def compare(start: int, end: int) -> tuple[float, float, float, float]:
+        course = normal[:, start:end].mean(axis=0)
+        features = Stretches([end - start]).features(rows[:, start:end] - course)
+        numbers = (features.spread if of_spread else features.level + course.mean())[:, 0]
+        observed, usual, deviation = float(numbers[0]), float(numbers[1:].mean()), float(numbers[1:].std())
+        return abs(observed - usual) / max(deviation, 1e-9 * abs(usual), 1e-300), observed, usual, deviation
+
+    in_parts = {phase: compare(*part) for phase, part in parts.items()}
+    in_phases = [compare(*phase) for phase in phases]
+    # A phase that the finding barely reaches into says little, however far off it is.
+    phase = max(parts, key=lambda phase: min(in_parts[phase][0], 1e6) * np.sqrt(parts[phase][1] - parts[phase][0]))
+    whole = in_parts[phase][0] <= _CLEARER * in_phases[phase][0]
+    (size, *numbers), (start, end) = (in_phases[phase], phases[phase]) if whole else (in_parts[phase], parts[phase])
+    plain, subtle = ("spread", "mismatch") if of_spread else ("level", "out of line")
+    kind = "stuck" if finding.kind == "stuck" else plain if size >= _PLAIN else subtle
+    side = np.sign(numbers[0] - numbers[1])
+    others = [
+        other + 1
+        for other, (other_size, observed, usual, _) in enumerate(in_phases)
+        if other != phase and kind == plain and other_size >= _PLAIN and np.sign(observed - usual) == side
+    ]
+    observed, usual, deviation = numbers
+    return Reason(phase + 1, variable, observed, usual, deviation, kind, start + 1, end, tuple(others))
+
+
+def duration_reason(finding: Finding, durations: Floats, normal: Floats, ends: Sequence[int]) -> Reason:
+    """From each phase's duration in the batch, and in the `normal` batches: the one that is off by the most time."""
+    phases, (first, after) = spans(ends), finding.span
+    usual, deviation = normal.mean(axis=0), normal.std(axis=0)
+    overlapping = [phase for phase, (start, end) in enumerate(phases) if start < after and first < end]
+    phase = max(overlapping, key=lambda phase: np.sign(finding.size) * (durations[phase] - usual[phase]))
+    numbers = float(durations[phase]), float(usual[phase]), float(deviation[phase])
+    return Reason(phase + 1, None, *numbers, "duration", phases[phase][0] + 1, phases[phase][1])
