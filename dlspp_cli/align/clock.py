@@ -29,7 +29,7 @@ class Clock:
                 zero = float(rows.time[0])
                 if self.origin is not None and 0 < zero - self.origin < samples * self.interval:
                     zero = self.origin  # the batch's first rows are missing
-            return np.minimum((rows.time - zero) / self.interval, 1e15)
+            return ((rows.time - zero) / self.interval).clip(-1e15, 1e15)
 
         return ticks
 

@@ -14,12 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from dlspp_cli.api.estimator import Estimator
 from dlspp_cli.maths.arrays import Mask
 from dlspp_cli.model_file.file import read_model, require_model_writable, write_model
-from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.calibrate import Abnormal
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.pipeline.fit import fit_model
 from dlspp_cli.pipeline.monitor import Update, watch_batches
+from dlspp_cli.pipeline.update import updated_model
 from dlspp_cli.read.boundaries import read_boundaries
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.results.base import Origin
@@ -28,10 +28,11 @@ from dlspp_cli.results.monitor import MonitorResult
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.runtime.parallel import single_blas_thread
 from dlspp_cli.search.settings import Auto, SearchSettings
-from dlspp_cli.write.monitor import alarm_table
+from dlspp_cli.write.alarms import ALARM_COLUMNS, alarm_table
+from dlspp_cli.write.monitor import move_note, status_table
 
 #: Notes after which "no alarm" does not mean that all is well.
-_UNWATCHED = ("absent-variables", "no-data")
+_WARNED = ("absent-variables", "no-data")
 
 
 class PhaseMonitor(Estimator):
@@ -75,29 +76,39 @@ class PhaseMonitor(Estimator):
             history = self._history(X, boundaries.ends[-1] if boundaries else None)
             return self._adopt(fit_model(history, search, monitoring, boundaries))
 
-    def predict(self, X: Any) -> Mask:
-        """Whether each batch alarms. Batches may be unfinished."""
-        return np.array([bool(run.alarms) for update in self._watch(X) for run in update.closed])
+    def predict(self, X: Any, *, finished: bool = False) -> Mask:
+        """Whether each batch alarms. Unless the batches are known to be `finished`, they may be running."""
+        return np.array([bool(run.alarms) for update in self._watch(X, finished) for run in update.closed])
 
-    def scores(self, X: Any) -> pd.DataFrame:
+    def scores(self, X: Any, *, finished: bool = False) -> pd.DataFrame:
         """A row a sample, with the columns that `dlspp monitor` prints."""
-        return pd.DataFrame(self.result(X).table())
+        return pd.DataFrame(self.result(X, finished=finished).table())
 
-    def alarms(self, X: Any) -> pd.DataFrame:
+    def alarms(self, X: Any, *, finished: bool = False) -> pd.DataFrame:
         """A row an alarm, with its onset, kind, severity and likeliest variables."""
-        table = pd.DataFrame(alarm_table(run for update in self._watch(X) for run in update.closed))
-        return table.astype({field.name: field.type for field in fields(Alarm)} | {"variables": str})  # even if empty
+        runs = [run for update in self._watch(X, finished) for run in update.closed]
+        return pd.DataFrame(alarm_table(self.result_.model, runs)).astype(ALARM_COLUMNS)  # even if empty
+
+    def statuses(self, X: Any, *, finished: bool = False) -> pd.DataFrame:
+        """A row a batch, with its status: alarm, unwatched, unfinished or normal."""
+        return pd.DataFrame(status_table([run for update in self._watch(X, finished) for run in update.closed]))
+
+    def updated(self, X: Any) -> Self:
+        """A new monitor that has also learned these normal batches, as by `dlspp update`."""
+        check_is_fitted(self)
+        with single_blas_thread():
+            return type(self)(**self.get_params())._adopt(updated_model(self.result_.model, X, ReadSettings()))
 
     def notes(self, X: Any) -> pd.DataFrame:
         """A row for each thing that was assumed, changed or found odd while scoring `X`."""
-        notes = [note for update in self._updates(X) for note in update.all_notes]
+        notes = [note for update in self._updates(X) for note in self._notes_of(update)]
         return pd.DataFrame(map(vars, notes), columns=[field.name for field in fields(Note)])
 
-    def result(self, X: Any) -> MonitorResult:
+    def result(self, X: Any, *, finished: bool = False) -> MonitorResult:
         """The tables, record and page that `dlspp monitor` gives."""
         check_is_fitted(self)
         result = MonitorResult(self.result_.model, Origin())
-        for update in self._watch(X):
+        for update in self._watch(X, finished):
             result.add(update)
         return result
 
@@ -123,14 +134,19 @@ class PhaseMonitor(Estimator):
         self.abnormal_batches_ = pd.DataFrame(record["abnormal_batches"], columns=list(Abnormal._fields))
         return self
 
-    def _watch(self, X: Any) -> Iterator[Update]:
-        for update in self._updates(X):
-            for note in update.all_notes:
-                if note.kind in _UNWATCHED:
-                    warnings.warn(note.message, stacklevel=3)
+    def _watch(self, X: Any, finished: bool) -> Iterator[Update]:
+        for update in self._updates(X, finished):
+            messages = [note.message for note in self._notes_of(update) if note.kind in _WARNED]
+            for message in messages or [
+                f"Batch {run.name} went unwatched." for run in update.closed if run.status == "unwatched"
+            ]:
+                warnings.warn(message, stacklevel=3)
             yield update
 
-    def _updates(self, X: Any) -> Iterator[Update]:
+    def _notes_of(self, update: Update) -> list[Note]:
+        return update.all_notes + ([move_note(self.result_.model, update.move)] if update.move else [])
+
+    def _updates(self, X: Any, finished: bool = False) -> Iterator[Update]:
         check_is_fitted(self)
         with single_blas_thread():
-            yield from watch_batches(self.result_.model, X, ReadSettings())
+            yield from watch_batches(self.result_.model, X, ReadSettings(), finished)

@@ -11,27 +11,35 @@ from dlspp_cli.cli.output import chosen_format, print_text, show
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
 from dlspp_cli.pipeline.monitor import Update
-from dlspp_cli.runtime.notes import Note
-from dlspp_cli.write.monitor import JsonDocument, alarm_sentence, batch_summary, monitor_headline
+from dlspp_cli.runtime.notes import Note, counted
+from dlspp_cli.write.alarms import alarm_sentence
+from dlspp_cli.write.monitor import JsonDocument, batch_summary, monitor_headline, move_note
 from dlspp_cli.write.samples import CsvLines, SampleScores, TerminalLines
 
 _NOTES_TOLD = 5
 
 
 @contextmanager
-def ending_input_on_interrupt(live: bool) -> Iterator[list[int]]:
-    """Ctrl-C is how a live stream ends, so it must leave the JSON and the output folder complete."""
-    interrupts: list[int] = []
+def ending_input_on_signals(live: bool) -> Iterator[list[int]]:
+    """Ctrl-C, a service manager or a closed terminal ends a live stream, and must leave the JSON and the output
+    folder complete. Gives the signals that came.
+    """
+    caught: list[int] = []
 
     def end_input(number: int, _: object) -> None:
-        interrupts.append(number)
+        caught.append(number)
         _end_input()
 
-    usual = signal.signal(signal.SIGINT, end_input if live else signal.getsignal(signal.SIGINT))
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if live and hasattr(signal, name)]
+    # One that the user had ignored, as nohup does, stays so.
+    usual = {
+        number: signal.signal(number, end_input) for number in numbers if signal.getsignal(number) != signal.SIG_IGN
+    }
     try:
-        yield interrupts
+        yield caught
     finally:
-        signal.signal(signal.SIGINT, usual)
+        for number, handler in usual.items():
+            signal.signal(number, handler)
 
 
 def _end_input() -> None:
@@ -39,21 +47,24 @@ def _end_input() -> None:
 
 
 class ScorePrinter:
-    """On a live stream it keeps nothing that grows."""
+    """On a live stream it keeps nothing that grows. `failed` says whether a batch has alarmed or gone unwatched."""
 
-    def __init__(self, model: Model, format: str | None, live: bool) -> None:
+    def __init__(self, model: Model, format: str | None, live: bool, model_file: str) -> None:
+        self._model, self._model_file = model, model_file
         self._format, self._live = chosen_format(format), live
         self._lines = TerminalLines(model.limits, printable) if self._format == "table" else CsvLines(model.limits)
-        self._json, self._header = JsonDocument(), self._lines.header
+        self._json, self._header = JsonDocument(model), self._lines.header
         self._runs: list[RunningBatch] = []
         self._notes: list[Note] = []
-        self.alarmed = False
+        self.failed = False
 
     def add(self, update: Update) -> None:
         self._notes += update.notes
         tell_notes(update.notes)
-        alarms = [alarm for scored in update.scored for alarm in scored.raised]
-        self.alarmed |= bool(alarms)
+        unwatched = [run for run in update.closed if run.status == "unwatched"]
+        self.failed |= bool(update.raised or unwatched)
+        if update.move:
+            self._notes.append(move_note(self._model, update.move, self._model_file))
         if self._format == "json":
             self._print("".join(map(self._json.add, update.closed)))
         elif update.scored and (self._format == "csv" or self._live):
@@ -64,8 +75,12 @@ class ScorePrinter:
             return
         for note in update.troubles:
             tell(note.message, "yellow")
-        for alarm in alarms:
-            tell(alarm_sentence(alarm), "red")
+        for alarm in update.raised:
+            tell(alarm_sentence(self._model, alarm), "red")
+        for run in unwatched:
+            tell(f"Batch {run.name} is unwatched: {counted(run.unscored, 'row')} went unscored.", "red")
+        if update.move:
+            self._tell_move()
 
     def close(self) -> None:
         if self._format == "json":
@@ -78,9 +93,15 @@ class ScorePrinter:
         if len(troubles) > _NOTES_TOLD:
             tell(f"--format json lists {len(troubles) - _NOTES_TOLD:,} more such notes.", "yellow")
         if self._format == "table":
-            show([batch_summary(self._runs), "", monitor_headline(self._runs)])
+            show([batch_summary(self._model, self._runs), "", monitor_headline(self._runs)])
         else:
             tell(monitor_headline(self._runs))
+        self._tell_move()
+
+    def _tell_move(self) -> None:
+        for note in self._notes:
+            if note.kind == "process-moved":
+                tell(f"{note.message} {note.remedy}", "yellow")
 
     def _print(self, text: str) -> None:
         """A stream that nobody reads any more would never end."""

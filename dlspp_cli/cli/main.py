@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from dlspp_cli import __version__
-from dlspp_cli.cli import elbow, fit, inspect, monitor, partition, review, sample, segment
+from dlspp_cli.cli import elbow, fit, inspect, monitor, partition, review, sample, segment, update
 from dlspp_cli.cli.messages import showing_progress, tell
 from dlspp_cli.runtime.errors import DlsppError
 
@@ -23,6 +23,7 @@ COMMANDS: dict[Callable[..., None], list[str]] = {
     segment.segment: segment.EXAMPLES,
     fit.fit: fit.EXAMPLES,
     monitor.monitor: monitor.EXAMPLES,
+    update.update: update.EXAMPLES,
     sample.sample: sample.EXAMPLES,
 }
 

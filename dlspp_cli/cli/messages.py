@@ -1,5 +1,6 @@
 """Standard error: notes, errors and progress. rich is imported only when a bar is drawn."""
 
+import errno
 import os
 import shutil
 import sys
@@ -7,7 +8,7 @@ import textwrap
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import typer
 
@@ -34,12 +35,24 @@ def tell(message: str, colour: str | None = None) -> None:
     """One message on standard error."""
     _display.clear()
     text = printable(message)
+    if sys.stderr is None:
+        return
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns
         text = textwrap.fill(text, width, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False)
         if not os.environ.get("NO_COLOR"):
             text = typer.style(text, fg=colour, dim=colour is None)
-    print(text, file=sys.stderr, flush=True)
+    try:
+        print(text, file=sys.stderr, flush=True)
+    except OSError as error:
+        give_up_on(sys.stderr, error)
+
+
+def give_up_on(stream: TextIO, error: OSError) -> None:
+    """A pipe or terminal that has closed is no failure. Any other error, such as a full disk, is."""
+    if not isinstance(error, BrokenPipeError) and error.errno != errno.EIO:
+        raise error
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python complains again as it shuts down
 
 
 def tell_notes(notes: Iterable[Note]) -> None:

@@ -16,11 +16,18 @@ EXAMPLES = [
     "dlspp monitor fermenter.model sample_data/faulty.csv -o out",
     "dlspp monitor fermenter.model - < sample_data/faulty.csv",
 ]
-_ALARM_EXIT = 3
+_ALARM_EXIT, _SIGNAL_EXIT = 3, 128
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", parser=path, help="A model file from dlspp fit.")]
 FailOnAlarm = Annotated[
-    bool, typer.Option("--fail-on-alarm", help="Exit with 3 if a batch alarms.", rich_help_panel="Alarms")
+    bool,
+    typer.Option("--fail-on-alarm", help="Exit with 3 if a batch alarms or goes unwatched.", rich_help_panel="Alarms"),
+]
+Finished = Annotated[
+    bool,
+    typer.Option(
+        "--finished", help="Every batch is complete, so one that stops early is a fault.", rich_help_panel="Alarms"
+    ),
 ]
 
 
@@ -28,6 +35,7 @@ def monitor(
     context: typer.Context,
     model: ModelFile,
     data: reading.Data,
+    finished: Finished = False,
     fail_on_alarm: FailOnAlarm = False,
     batch: reading.Batch = None,
     time: reading.Time = None,
@@ -50,7 +58,7 @@ def monitor(
     With - as DATA, each row is answered as it arrives. To follow a growing file from its header on, run
     `tail -n +1 -f run.csv | dlspp monitor MODEL -`.
     """
-    from dlspp_cli.cli.live import ScorePrinter, ending_input_on_interrupt
+    from dlspp_cli.cli.live import ScorePrinter, ending_input_on_signals
     from dlspp_cli.model_file.file import read_model
     from dlspp_cli.pipeline.monitor import is_live, watch_batches, watch_stream
     from dlspp_cli.results.base import Origin
@@ -60,16 +68,16 @@ def monitor(
     MonitorResult.require_writable(output, [*data, model])
     fitted = read_model(model)
     live = is_live(fitted, data, read)
-    printer, result = ScorePrinter(fitted, format, live), MonitorResult(fitted, Origin(data))
-    with ending_input_on_interrupt(live) as interrupts:
-        for update in watch_stream(fitted, read) if live else watch_batches(fitted, data, read):
+    printer, result = ScorePrinter(fitted, format, live, str(model)), MonitorResult(fitted, Origin(data), str(model))
+    with ending_input_on_signals(live) as signals:
+        for update in watch_stream(fitted, read, finished) if live else watch_batches(fitted, data, read, finished):
             printer.add(update)
             if output:
                 result.add(update)
-    printer.close()
-    if output:
-        save(result, output)
-    if fail_on_alarm and printer.alarmed:
+        printer.close()
+        if output:
+            save(result, output)
+    if fail_on_alarm and printer.failed:
         raise typer.Exit(_ALARM_EXIT)
-    if interrupts:
-        raise KeyboardInterrupt
+    if signals:
+        raise typer.Exit(_SIGNAL_EXIT + signals[0])

@@ -1,12 +1,11 @@
 """Standard output: one result as a table, CSV or JSON."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dlspp_cli.cli.messages import clear_progress, printable, tell, tell_notes
+from dlspp_cli.cli.messages import clear_progress, give_up_on, printable, tell, tell_notes
 from dlspp_cli.write.text import Columns, cell_lines, csv_text, json_text, side
 
 if TYPE_CHECKING:
@@ -54,8 +53,8 @@ def print_text(text: str) -> bool:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it shuts down
+    except OSError as error:
+        give_up_on(sys.stdout, error)
         return False
     return True
 

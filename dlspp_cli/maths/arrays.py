@@ -45,3 +45,9 @@ def window_sums(rows: Floats, reach: int) -> Floats:
     padded = np.concatenate([np.zeros((reach, *rows.shape[1:])), rows, np.zeros((reach, *rows.shape[1:]))])
     sums: Floats = np.sum([padded[shift : shift + len(rows)] for shift in range(2 * reach + 1)], axis=0)
     return sums
+
+
+def known_mean(rows: Floats) -> Floats:
+    """Of each column; NaN where it has no value."""
+    count = np.count_nonzero(~np.isnan(rows), axis=0)
+    return np.asarray(np.nansum(rows, axis=0) / np.where(count, count, np.nan))

@@ -16,14 +16,17 @@ def _from_format_1(model: Json) -> Json:
         "inputs": inputs,
         "alignment": {name: timeline[name] for name in ("samples", "clock", "longest", "steps")}
         | {"method": method, "warp": None, "tracker": _tracker_of_format_1(timeline), "duration": None},
-        "baseline": model["baseline"],
+        "baseline": model["baseline"]
+        | {"scalings": [model["baseline"]["scaling"]], "contrast_scale": None, "timing": None, "norms": []},
         "limits": model["limits"],
         "thresholds": dict(zip(kinds, floats(1).read(model["thresholds"]).tolist(), strict=True)),
         # It kept only what the settings came to.
         "parameters": record["settings"]
         | {"align": "auto" if method == "none" else method, "indicator": inputs["indicator"], "keep_batches": ["all"]},
-        "record": record | {"set_aside": []},
+        "record": record | {"set_aside": [], "groups": 1, "latest": None},
         "trained_on": [],
+        "usual_peaks": None,
+        "leniency": None,
     }
 
 

@@ -23,11 +23,14 @@ from dlspp_cli.model_file.types import (
     Maybe,
     Object,
     OneOf,
+    Several,
     floats,
     wholes,
 )
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.model import Model
+from dlspp_cli.monitor.norm import Norm
+from dlspp_cli.monitor.progress import Timing
 from dlspp_cli.prepare.scaling import Scaling
 
 VERSION = 2
@@ -106,9 +109,32 @@ _ALIGNMENT = Object(
     duration=Key("duration", Maybe(_DURATION)),
 )
 
+_TIMING = Object(
+    Timing,
+    ends=Key("ends", wholes(1)),
+    usual=Key("usual", floats(2)),
+    deviation=Key("deviation", floats(1)),
+    last_sample=Key("last_sample", NUMBER),
+    last_deviation=Key("last_deviation", NUMBER),
+    finish=Key("finish", WHOLE),
+    density=Key("density", NUMBER),
+)
+
+_NORM = Object(
+    Norm,
+    centres=Key("centres", floats(2)),
+    scale=Key("scale", floats(1)),
+    axes=Key("axes", floats(2)),
+    explains=Key("explains", floats(1)),
+    gain=Key("gain", NUMBER),
+    left=Key("left", floats(1)),
+    usual_distance=Key("usual_distance", NUMBER),
+    distance_deviation=Key("distance_deviation", NUMBER),
+)
+
 _BASELINE = Object(
     Baseline,
-    scaling=Key("scaling", _SCALING),
+    scalings=Key("scalings", Several(_SCALING)),
     ends=Key("ends", wholes(1)),
     rows=Key("rows", wholes(1)),
     components=Key("components", wholes(1)),
@@ -117,6 +143,9 @@ _BASELINE = Object(
     precision=Key("precision", floats(3)),
     slow_precision=Key("slow_precision", floats(3)),
     surprise=Key("surprise", wholes(2)),
+    contrast_scale=Key("contrast_scale", Maybe(floats(2))),
+    timing=Key("timing", Maybe(_TIMING)),
+    norms=Key("norms", Several(_NORM)),
 )
 
 MODEL = Object(
@@ -129,4 +158,6 @@ MODEL = Object(
     parameters=Key("parameters", RECORD),
     record=Key("record", RECORD),
     trained_on=Key("trained_on", WHOLES),
+    usual_peaks=Key("usual_peaks", Maybe(floats(1))),
+    leniency=Key("leniency", Maybe(floats(2))),
 )

@@ -1,26 +1,28 @@
 """From charts to events: when an alarm is raised, when its fault began, and which variables are behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Mask, carried
 from dlspp_cli.monitor.charts import Readings
-from dlspp_cli.monitor.detectors.base import Detector
+from dlspp_cli.monitor.detectors.base import Cause, Detector, Past
 from dlspp_cli.monitor.model import Model
+from dlspp_cli.monitor.signals import Signals
 
 #: An alarm ends only once every chart is under this share of its threshold, so that it does not chatter.
 _RELEASE = 0.7
 #: How many rows before an alarm its onset is looked for.
-_LOOK_BACK = 100
-_NAMED = 3
+LOOK_BACK = 100
 
 
 @dataclass
 class Alarm:
     """One event, in the batch's own rows, counted from 1. `end` and `severity` grow for as long as it lasts.
 
-    `severity` is the highest multiple of its threshold that a chart reached.
+    `severity` is the highest multiple of its threshold that a chart reached. An alarm of time has no `causes`, but the
+    `ticks` by which the batch is late. `blame` has each variable's part in the charts at the row that raised it, and
+    `away` its distance from normal there. The times are the clock's, where the batch has one.
     """
 
     batch: str
@@ -30,7 +32,12 @@ class Alarm:
     phase: int
     kind: str
     severity: float
-    variables: tuple[str, ...]
+    causes: tuple[Cause, ...]
+    ticks: float
+    blame: Floats = field(repr=False)
+    away: Floats = field(repr=False)
+    onset_time: float | None = None
+    raised_time: float | None = None
 
 
 def blame(model: Model, readings: Readings, rows: slice | int = slice(None)) -> Floats:
@@ -45,40 +52,54 @@ class Alarms:
 
     def __init__(self, model: Model, batch: str, detectors: list[Detector]) -> None:
         self._model, self._batch, self._detectors = model, batch, detectors
-        self._thresholds = np.array(list(model.thresholds.values()))
         self.events: list[Alarm] = []
         self._active = False
-        self._past = np.empty((0, len(detectors), len(model.variables)), np.float32)
+        self._past = np.empty((len(Past._fields), 0, len(model.variables)), np.float32)
 
     def follow(self, readings: Readings, seen: int) -> tuple[Floats, Mask]:
         """Each row's highest chart over its threshold, and whether an alarm is on. `seen` rows came before."""
-        levels = (readings.charts / self._thresholds).max(axis=1)
-        active = np.zeros(len(levels), bool)
+        heights = self._heights(readings)
+        levels, active = heights.max(axis=1), np.zeros(len(heights), bool)
         if self._active or levels.max() > 1:
             decided = np.concatenate([[True], (levels > 1) | (levels < _RELEASE)])
             active = carried(np.concatenate([[self._active], levels > 1]), decided)[1:]
             for start, stop in np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2).tolist():
                 if start or not self._active:
-                    self.events.append(self._raise(readings, start, seen + start + 1))
+                    past = self._past_until(readings.signals, start + 1)
+                    self.events.append(self._raise(readings, heights[start], start, seen + start + 1, past))
                 self.events[-1].end = seen + stop
                 self.events[-1].severity = max(self.events[-1].severity, float(levels[start:stop].max()))
             self._active = bool(active[-1])
-        self._past = self._traces(readings, len(levels))
+        self._past = self._past_until(readings.signals, len(levels))
         return levels, active
 
-    def _traces(self, readings: Readings, stop: int) -> np.ndarray:
-        """The last rows up to `stop`, as rows × detectors × variables."""
-        rows = slice(max(stop - _LOOK_BACK, 0), stop)
-        traces = np.array([reading.trace[rows] for reading in readings.by_detector])
-        recent = traces.clip(-1e30, 1e30).astype(np.float32).swapaxes(0, 1)
-        return np.concatenate([self._past[max(len(self._past) + len(recent) - _LOOK_BACK, 0) :], recent])
+    def finish(self, readings: Readings, sample: int) -> float:
+        """The checks of a complete batch, at its last row. They raise an alarm of their own, even while one is on."""
+        [heights] = self._heights(readings)
+        if heights.max() > 1:
+            self.events.append(self._raise(readings, heights, 0, sample, self._past))
+        return float(heights.max())
 
-    def _raise(self, readings: Readings, row: int, sample: int) -> Alarm:
-        model = self._model
-        foremost = int((readings.charts[row] / self._thresholds).argmax())
-        suspects = np.argsort(-blame(model, readings, row), kind="stable")[:_NAMED]
-        backwards = self._traces(readings, row + 1)[::-1, foremost, suspects[0]].astype(np.float64)
-        lasted = self._detectors[foremost].rows_since_onset(backwards)
-        onset = max(sample - lasted, self.events[-1].end + 1 if self.events else 1)
-        kind, names = list(model.thresholds)[foremost], tuple(model.variables[suspect] for suspect in suspects)
-        return Alarm(self._batch, onset, sample, sample, int(readings.phases[row]) + 1, kind, 0.0, names)
+    def _heights(self, readings: Readings) -> Floats:
+        return np.asarray(readings.charts / self._model.group_thresholds[readings.signals.groups])
+
+    def _past_until(self, signals: Signals, stop: int) -> np.ndarray:
+        rows = slice(max(stop - LOOK_BACK, 0), stop)
+        own = np.array(
+            [signals.away(rows), signals.deviations[rows], signals.contributions[rows], signals.repeats[rows]]
+        )
+        kept = self._past[:, max(self._past.shape[1] + own.shape[1] - LOOK_BACK, 0) :]
+        return np.concatenate([kept, own.clip(-1e30, 1e30).astype(np.float32)], axis=1)
+
+    def _raise(self, readings: Readings, heights: Floats, row: int, sample: int, past: np.ndarray) -> Alarm:
+        foremost = int(heights.argmax())
+        detector, total = self._detectors[foremost], blame(self._model, readings, row)
+        if detector.of_one_variable:
+            own = readings.by_detector[foremost].evidence[row].argmax()
+            total[own] = np.nextafter(total.max(), np.inf)
+        lasted, causes, ticks = detector.diagnose(Past(*past.astype(np.float64)), row, total)
+        onset = min(max(sample - lasted, self.events[-1].end + 1 if self.events else 1), sample)
+        kind = list(self._model.thresholds)[foremost] if causes else "duration"
+        phase, away = int(readings.signals.phases[row]) + 1, past[0, -1].astype(np.float64)
+        severity = float(heights[foremost])
+        return Alarm(self._batch, onset, sample, sample, phase, kind, severity, tuple(causes), ticks, total, away)

@@ -1,35 +1,52 @@
 """Scores each normal batch against a baseline that never saw it, and sets the limits from those scores."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints
-from dlspp_cli.monitor.baseline import Baseline, fit_baseline
+from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.charts import Charts
 from dlspp_cli.monitor.detectors import DETECTORS
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
 from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
+from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
-from dlspp_cli.prepare.scaling import PlacedRows
 from dlspp_cli.runtime.progress import advance
 
 #: A training batch looks abnormal this far past the alarm thresholds of the others.
 _ABNORMAL = 2.0
+#: The latest batches, this share of all, are also tested with a model of the earlier ones, if they are enough.
+_LATEST, _FEWEST_LATEST = 0.2, 4
+_LEAST = np.array([detector.least_threshold for detector in DETECTORS.values()])
+_WEIGHTS = np.array([detector.weight for detector in DETECTORS.values()])
 
 
-class _Unseen(NamedTuple):
+class Unseen(NamedTuple):
     """One held-out batch. `peaks` is each chart's highest value, and `suspects` the variable behind it."""
 
     t2: Floats
     q: Floats
     phases: Ints
-    folds: Ints
     peaks: Floats
     suspects: list[int]
+
+    @classmethod
+    def of(cls, baseline: Baseline, rows: TimedRows) -> "Unseen":
+        """As a batch that is known to be finished, so that the thresholds hold for those too."""
+        charts = Charts(baseline)
+        read = charts.read(rows)
+        last = charts.finish(read.signals.last_row())
+        heights = np.concatenate([read.charts, last.charts])
+        evidence = zip(read.by_detector, last.by_detector, heights.argmax(axis=0), strict=True)
+        suspects = [
+            int((own.evidence[row] if row < len(own.chart) else end.evidence).argmax()) for own, end, row in evidence
+        ]
+        return cls(read.signals.t2, read.signals.q, read.signals.phases, heights.max(axis=0), suspects)
 
 
 class Abnormal(NamedTuple):
@@ -41,66 +58,85 @@ class Abnormal(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
-    """`rates` are the false-alarm rates of the held-out batches: of rows for each statistic, and of "batches"."""
+    """`rates` are the false-alarm rates of the held-out batches: of rows for each statistic, and of "batches".
+
+    `usual_peaks` are the charts' usual highest values. `latest` says which of the latest batches alarm, if tested.
+    """
 
     limits: Floats
     thresholds: dict[str, float]
+    usual_peaks: Floats
     rates: dict[str, float]
     abnormal: list[Abnormal]
     batches: int
     folds: int
+    latest: list[bool]
 
 
 def calibrate(
-    load: Callable[[int], PlacedRows], chosen: Sequence[int], baseline: Baseline, settings: MonitorSettings
+    training: Training,
+    structure: Structure,
+    baseline: Baseline,
+    settings: MonitorSettings,
+    doubtful: Sequence[TimedRows],
 ) -> Calibration:
-    """The limits of `baseline`, from the batches with the `chosen` indices."""
-    folds = len(chosen) if len(chosen) <= 20 else 10 if len(chosen) <= 100 else 5
-    unseen = _hold_out(load, chosen, folds, baseline, settings.limits == "theory")
-    limits, rates = _row_limits(unseen, baseline, settings)
-    peaks = np.array([batch.peaks for batch in unseen])
-    kinds, least = list(DETECTORS), np.array([detector.least_threshold for detector in DETECTORS.values()])
-    thresholds_of = partial(alarm_thresholds, least=least, share=settings.alarm_share)
+    """The limits of `baseline`, from some of its batches, in the order of production.
+
+    `doubtful` batches took no part in the baseline, but the thresholds allow for as many new ones like them.
+    """
+    count, structure = len(training.indices), replace(structure, components=baseline.components)
+    folds = np.arange(count) % (count if count <= 20 else 10 if count <= 100 else 5)
+    by_place: dict[int, Unseen] = {}
+    for fold in range(folds.max() + 1):
+        by_place |= _hold_out(training, structure, folds == fold)
+        advance("Scoring held-out batches", (fold + 1) / (folds.max() + 1))
+    unseen = [by_place[place] for place in range(count)]
+    limits, rates = _row_limits(unseen, folds, baseline, settings)
+    peaks, kinds = np.array([batch.peaks for batch in unseen]), list(DETECTORS)
+    extremes = np.array([Unseen.of(baseline, rows).peaks for rows in doubtful]).reshape(-1, len(kinds))
+
+    def thresholds_of(some: Floats) -> Floats:
+        return alarm_thresholds(np.concatenate([some, extremes]), _LEAST, _WEIGHTS, settings.alarm_share)
+
     # Each batch is judged by thresholds that it had no part in. Among very many, leaving out a tenth does as well.
-    groups = np.arange(len(peaks)) % (len(peaks) if len(peaks) <= 500 else 10)
-    others = [thresholds_of(peaks[groups != group]) for group in range(groups.max() + 1)]
-    levels = peaks / np.array(others)[groups]
+    sets = np.arange(count) % (count if count <= 500 else 10)
+    levels = peaks / np.array([thresholds_of(peaks[sets != own]) for own in range(sets.max() + 1)])[sets]
     abnormal = [
         Abnormal(index, float(level.max()), kinds[level.argmax()], batch.suspects[level.argmax()])
-        for index, level, batch in zip(chosen, levels, unseen, strict=True)
+        for index, level, batch in zip(training.indices.tolist(), levels, unseen, strict=True)
         if level.max() > _ABNORMAL
     ]
+    latest = np.arange(count) >= count - int(_LATEST * count)
+    forward = _hold_out(training, structure, latest).values() if latest.sum() >= _FEWEST_LATEST else ()
+    earlier_thresholds = thresholds_of(peaks[~latest])
     return Calibration(
         limits,
         dict(zip(kinds, thresholds_of(peaks).tolist(), strict=True)),
+        usual_peaks(peaks),
         rates | {"batches": float(np.mean(levels.max(axis=1) > 1))},
         sorted(abnormal, key=lambda found: -found.severity),
-        len(chosen),
-        folds,
+        count,
+        int(folds.max()) + 1,
+        [bool((batch.peaks > earlier_thresholds).any()) for batch in forward],
     )
 
 
-def _hold_out(
-    load: Callable[[int], PlacedRows], chosen: Sequence[int], folds: int, whole: Baseline, textbook: bool
-) -> list[_Unseen]:
-    unseen = {}
-    for fold in range(folds):
-        others = partial(map, load, [index for place, index in enumerate(chosen) if place % folds != fold])
-        baseline = fit_baseline(others, whole.variables, whole.ends.tolist(), whole.lags, textbook, whole.components)
-        for index in chosen[fold::folds]:
-            read = Charts(baseline).read(load(index))
-            highest = zip(read.by_detector, read.charts.argmax(axis=0), strict=True)
-            suspects = [int(reading.evidence[row].argmax()) for reading, row in highest]
-            peaks = read.charts.max(axis=0)
-            unseen[index] = _Unseen(read.t2, read.q, read.phases, np.full(len(read.q), fold), peaks, suspects)
-        advance("Scoring held-out batches", (fold + 1) / folds)
-    return [unseen[index] for index in chosen]
+def usual_peaks(peaks: Floats) -> Floats:
+    """The geometric mean of each chart's peaks, of which those far below any threshold count alike."""
+    return np.asarray(np.exp(np.log(np.maximum(peaks, _LEAST / 2)).mean(axis=0)))
+
+
+def _hold_out(training: Training, structure: Structure, held: np.ndarray) -> dict[int, Unseen]:
+    baseline = learn_baseline(training.select(~held), structure)
+    places = np.flatnonzero(held).tolist()
+    return {place: Unseen.of(baseline, rows) for place, rows in zip(places, training.select(held), strict=True)}
 
 
 def _row_limits(
-    unseen: list[_Unseen], baseline: Baseline, settings: MonitorSettings
+    unseen: list[Unseen], batch_folds: Ints, baseline: Baseline, settings: MonitorSettings
 ) -> tuple[Floats, dict[str, float]]:
-    t2, q, phases, folds = (np.concatenate(column) for column in list(zip(*unseen, strict=True))[:4])
+    t2, q, phases = (np.concatenate(column) for column in list(zip(*unseen, strict=True))[:3])
+    folds = batch_folds.repeat([len(batch.q) for batch in unseen])
     if settings.limits == "theory":
         from dlspp_cli.monitor.theory import theory_limits  # scipy is slow to import
 

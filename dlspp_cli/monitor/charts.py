@@ -5,22 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.detectors import DETECTORS
 from dlspp_cli.monitor.detectors.base import Reading
-from dlspp_cli.monitor.signals import SignalMaker
-from dlspp_cli.prepare.scaling import PlacedRows
+from dlspp_cli.monitor.rows import TimedRows
+from dlspp_cli.monitor.signals import SignalMaker, Signals
 
 
 class Readings(NamedTuple):
     """One entry a row. `charts` has a column for each detector, and `by_detector` has what each of them read."""
 
-    phases: Ints
-    t2: Floats
-    q: Floats
+    signals: Signals
     charts: Floats
     by_detector: list[Reading]
+
+    @classmethod
+    def of(cls, signals: Signals, by_detector: list[Reading]) -> "Readings":
+        return cls(signals, np.array([reading.chart for reading in by_detector]).T, by_detector)
 
 
 class Charts:
@@ -30,8 +32,10 @@ class Charts:
         self._signals = SignalMaker(baseline)
         self.detectors = [DETECTORS[kind](baseline) for kind in kinds]
 
-    def read(self, rows: PlacedRows) -> Readings:
+    def read(self, rows: TimedRows) -> Readings:
         signals = self._signals(rows)
-        by_detector = [detector.read(signals) for detector in self.detectors]
-        charts = np.array([reading.chart for reading in by_detector]).T
-        return Readings(signals.phases, signals.t2, signals.q, charts, by_detector)
+        return Readings.of(signals, [detector.read(signals) for detector in self.detectors])
+
+    def finish(self, last: Signals) -> Readings:
+        """One more reading at the `last` row, once the batch is known to be complete."""
+        return Readings.of(last, [detector.finish() for detector in self.detectors])

@@ -52,6 +52,18 @@ def _growth(weight: float) -> Floats:
     return (1 - weight) ** -np.arange(1.0, _BLOCK + 1)[:, None]
 
 
+class RunningTotal:
+    """The sum of all rows so far."""
+
+    def __init__(self) -> None:
+        self._total: Floats | float = 0.0
+
+    def __call__(self, rows: Floats) -> Floats:
+        totals = np.concatenate([rows[:1] + self._total, rows[1:]]).cumsum(axis=0)
+        self._total = totals[-1].copy()
+        return totals
+
+
 class Streak:
     """The sum of whole, non-negative amounts since a condition last failed."""
 

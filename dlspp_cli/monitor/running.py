@@ -8,17 +8,26 @@ import numpy as np
 
 from dlspp_cli.data.batches import Batch
 from dlspp_cli.maths.arrays import Floats, Mask
-from dlspp_cli.monitor.alarms import Alarm, Alarms
+from dlspp_cli.monitor.alarms import LOOK_BACK, Alarm, Alarms
 from dlspp_cli.monitor.charts import Charts, Readings
 from dlspp_cli.monitor.fingerprint import Fingerprint
 from dlspp_cli.monitor.model import Model, combined_index
-from dlspp_cli.prepare.scaling import PlacedRows
+from dlspp_cli.monitor.placing import Placing
+from dlspp_cli.monitor.progress import Progress
+from dlspp_cli.monitor.row_log import RowLog
+from dlspp_cli.monitor.signals import Signals
 from dlspp_cli.runtime.notes import Note, listing
 
 #: The pace of a batch's rows is judged at this row, and may differ from the normal batches' by this factor.
 _PACE_ROW, _PACE_FACTOR = 10, 1.6
 #: Ticks between two rows, beyond which the user is told.
-_PAUSE = 10
+PAUSE = 10
+#: A batch is unwatched if more than this share of its rows went unscored.
+_UNSCORED = 0.1
+#: A batch's notes tell of this many skipped rows, and the rest are only counted.
+_SKIPS_NOTED = 20
+#: A model of format 1 does not know where batches end, and takes this share of its samples for it.
+_NEARLY_ALL = 0.95
 
 
 class Scored(NamedTuple):
@@ -29,7 +38,6 @@ class Scored(NamedTuple):
 
     batch: str
     first: int
-    rows: PlacedRows
     readings: Readings
     combined: Floats
     levels: Floats
@@ -37,22 +45,35 @@ class Scored(NamedTuple):
     raised: list[Alarm]
 
 
+class PhaseRows(NamedTuple):
+    """Where a batch was in a phase, in its own rows, counted from 1, and on its own clock."""
+
+    phase: int
+    start: int
+    end: int
+    start_time: float | None
+    end_time: float | None
+
+
 class RunningBatch:
     """Scores a batch's rows in time order, any number at a time. `notes` has each kind of trouble once.
 
-    `blind` counts the rows that held no value. The user knows already that the columns `absent` are missing.
+    `blind` counts the rows that held no value, and `skipped` those that could not be used. The user knows already that
+    the columns `absent` are missing.
     """
 
     def __init__(self, model: Model, name: str, absent: Iterable[int] = ()) -> None:
         self._model, self.name = model, name
-        self._follow = model.alignment.follow()
+        self.placing, self.progress = Placing(model), Progress(model.baseline.ends)
+        self.log = RowLog(int(min(2 * model.alignment.longest, 1e6)) + LOOK_BACK)
         self._charts = Charts(model.baseline, model.thresholds)
         self._alarms = Alarms(model, name, self._charts.detectors)
         self._fingerprint = Fingerprint()
         self._first_ticks: list[float] = []
         self._noted: set[object] = set(absent)
-        self.samples, self.blind, self.highest = 0, 0, 0.0
-        self._last_tick = 0.0
+        self._last: Signals | None = None
+        self._judged_whole = False
+        self.samples, self.blind, self.skipped, self.highest = 0, 0, 0, 0.0
         self.over_limit = {"t2": 0, "q": 0, "either": 0}
         self.notes: list[Note] = []
 
@@ -60,31 +81,88 @@ class RunningBatch:
     def alarms(self) -> list[Alarm]:
         return self._alarms.events
 
+    @property
+    def at_end(self) -> bool:
+        """Whether it has come as far as normal batches do."""
+        baseline = self._model.baseline
+        finish = baseline.timing.finish if baseline.timing else int(_NEARLY_ALL * (baseline.ends[-1] - 1))
+        return bool(self.progress.reached >= finish)
+
+    @property
+    def unscored(self) -> int:
+        """Rows without a value, and those that were skipped or that the clock shows to be lost."""
+        timing = self._model.baseline.timing
+        lost = round((self.progress.tick + 1) * (timing.density if timing else 1.0)) - self.samples
+        return self.blind + max(self.skipped, lost)
+
+    @property
+    def status(self) -> str:
+        if self.alarms:
+            return "alarm"
+        if self.unscored > _UNSCORED * (self.samples - self.blind + self.unscored):
+            return "unwatched"
+        return "normal" if self.at_end or self._judged_whole else "unfinished"
+
+    @property
+    def phases(self) -> list[PhaseRows]:
+        """Those that it has rows in."""
+        time_of = self.log.time_of
+        return [
+            PhaseRows(phase, start + 1, end, time_of(start + 1), time_of(end))
+            for phase, (start, end) in enumerate(pairwise([*self.progress.first_rows, self.samples]), 1)
+            if end > start
+        ]
+
     def score(self, batch: Batch) -> Scored:
         """`batch` holds the next rows, with the model's variables and steps. Step -1 is one that it does not know."""
-        ticks, samples = self._follow(batch)
-        rows = PlacedRows(batch.values, samples)
+        held, before = self.placing.held, len(self.alarms)
+        rows = self.placing(batch)
         readings = self._charts.read(rows)
-        self._check_values(batch, readings)
-        limits = self._model.limits[readings.phases]
-        before = len(self.alarms)
+        self._check_values(batch, readings.signals)
+        self._check_clock(rows.ticks, self.placing.held - held)
+        self.log.add(batch)
+        self.progress.advance(rows.samples, rows.ticks)
         levels, alarm = self._alarms.follow(readings, self.samples)
-        self.highest = max(self.highest, float(levels.max()))
-        over_t2, over_q = readings.t2 > limits[:, 0], readings.q > limits[:, 1]
+        self.highest, self._last = max(self.highest, float(levels.max())), readings.signals.last_row()
+        t2, q, limits = readings.signals.t2, readings.signals.q, self._model.limits[readings.signals.phases]
+        over_t2, over_q = t2 > limits[:, 0], q > limits[:, 1]
         for name, over in (("t2", over_t2), ("q", over_q), ("either", over_t2 | over_q)):
             self.over_limit[name] += int(np.count_nonzero(over))
-        self._check_clock(ticks)
         if self._fingerprint.add(batch.values) in self._model.fingerprints:
             message = f"Batch {self.name} is one that the model was trained on, so it looks more normal than a new one."
             self.notes.append(Note("trained-on", "found", message))
-        first, self.samples = self.samples + 1, self.samples + len(ticks)
-        combined = combined_index(readings.t2, readings.q, limits)
-        return Scored(self.name, first, rows, readings, combined, levels, alarm, self.alarms[before:])
+        first, self.samples = self.samples + 1, self.samples + len(levels)
+        return Scored(self.name, first, readings, combined_index(t2, q, limits), levels, alarm, self._timed(before))
 
-    def _check_values(self, batch: Batch, readings: Readings) -> None:
+    def finish(self) -> tuple[float, list[Alarm]]:
+        """Judge it as a complete batch. Gives the level of those checks, and any alarm that they raise."""
+        if self._last is None or self._model.baseline.timing is None:
+            return 0.0, []
+        before, self._judged_whole = len(self.alarms), True
+        level = self._alarms.finish(self._charts.finish(self._last), self.samples)
+        self.highest = max(self.highest, level)
+        return level, self._timed(before)
+
+    def skip(self, message: str) -> None:
+        self.skipped += 1
+        if self.skipped <= _SKIPS_NOTED:
+            self.notes.append(Note("skipped-line", "found", message))
+
+    def note_repeat(self) -> None:
+        self._note_once("repeated-rows", -1, "rows that have been scored come again, and are passed over")
+
+    def note_new_run(self, name: str) -> None:
+        self.notes.append(Note("new-run", "assumed", f"Batch {name} starts over, and goes on as {self.name}."))
+
+    def _timed(self, first: int) -> list[Alarm]:
+        for alarm in self.alarms[first:]:
+            alarm.onset_time, alarm.raised_time = self.log.time_of(alarm.onset), self.log.time_of(alarm.raised)
+        return self.alarms[first:]
+
+    def _check_values(self, batch: Batch, signals: Signals) -> None:
         if (missing := np.isnan(batch.values)).any():
             if (blind := missing.all(axis=1)).any():
-                readings.t2[blind] = readings.q[blind] = np.nan  # a score would pass for a normal row
+                signals.t2[blind] = signals.q[blind] = np.nan  # a score would pass for a normal row
                 self.blind += int(blind.sum())
                 self._note_once("no-data", blind.argmax(), "no variable has a value, so such rows are not watched")
                 missing[blind] = False
@@ -98,13 +176,15 @@ class RunningBatch:
             known = listing(self._model.alignment.steps)
             self._note_once("unknown-step", batch.steps.argmin(), f"the step is none of {known}; the last one goes on")
 
-    def _check_clock(self, ticks: Floats) -> None:
-        pauses, self._last_tick = np.diff(ticks, prepend=self._last_tick), float(ticks[-1])
-        if pauses.max() > _PAUSE:
-            after = (pauses > _PAUSE).argmax()
-            self._note_once(
-                "pause", after, f"the clock jumps by {pauses[after]:,.0f} samples; rows are lost, or it was reset"
-            )
+    def _check_clock(self, ticks: Floats, held: float) -> None:
+        pauses = ticks - np.concatenate([[self.progress.tick], ticks[:-1]])
+        if held and "hold" not in self._noted:
+            self._noted.add("hold")
+            message = f"Batch {self.name} goes on where it was after a jump in time: a hold, or a change of the clock."
+            self.notes.append(Note("hold", "assumed", message))
+        if pauses.max() > PAUSE:
+            after = (pauses > PAUSE).argmax()
+            self._note_once("pause", after, f"the clock jumps by {pauses[after]:,.0f} samples, so rows seem to be lost")
         if ticks[-1] > (longest := self._model.alignment.longest + 0.5):
             self._note_once("overrun", (ticks > longest).argmax(), "it has run longer than any normal batch")
         if (row := _PACE_ROW - self.samples) < 0:
@@ -115,7 +195,7 @@ class RunningBatch:
             if not 1 / _PACE_FACTOR < pace < _PACE_FACTOR:
                 self._note("pace", row, f"its rows are {pace:.3g} times as far apart as in training; check the clock")
 
-    def _note_once(self, kind: str, row: np.intp, what: str) -> None:
+    def _note_once(self, kind: str, row: np.intp | int, what: str) -> None:
         if kind not in self._noted:
             self._noted.add(kind)
             self._note(kind, int(row), what)

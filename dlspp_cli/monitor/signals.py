@@ -8,37 +8,56 @@ import numpy as np
 from dlspp_cli.maths.arrays import Floats, Ints, Mask, runs
 from dlspp_cli.monitor.baseline import SLOW_CLIP, SLOW_WEIGHT, Baseline
 from dlspp_cli.monitor.filters import Lagged, Smoothed
-from dlspp_cli.prepare.scaling import PlacedRows
+from dlspp_cli.monitor.groups import GroupFollower
+from dlspp_cli.monitor.rows import TimedRows
 
 
 class Signals(NamedTuple):
-    """One entry a row. `deviations` are the standardized `values`, with their gaps estimated.
+    """One entry a row. `scores` are the `values` less their group's course, in units of `scale`, and `deviations` are
+    the same with their gaps estimated. `repeats` marks the values that are as in the row before.
 
     `distance` is the lagged row's squared Mahalanobis distance, and `contributions` how far that would fall if one
     variable were reconstructed from the others. `slow_mean` is the exponentially weighted mean of the deviations.
     """
 
     values: Floats
+    samples: Ints
+    ticks: Floats
     phases: Ints
+    groups: Ints
+    scores: Floats
+    scale: Floats
     deviations: Floats
+    repeats: Mask
     t2: Floats
     q: Floats
     distance: Floats
     contributions: Floats
     slow_mean: Floats
+    course: Floats
+
+    def away(self, rows: slice) -> Floats:
+        """From the course, in the plant's units."""
+        away = self.values[rows] - self.course[rows]
+        return np.where(np.isnan(away), self.deviations[rows] * self.scale[rows], away)
+
+    def last_row(self) -> "Signals":
+        return Signals._make(signal[-1:].copy() for signal in self)
 
 
 class SignalMaker:
     """Takes one batch's rows in order, any number at a time."""
 
     def __init__(self, baseline: Baseline) -> None:
-        self._baseline = baseline
+        self._baseline, self._standardized = baseline, GroupFollower(baseline.scalings)
         self._lagged, self._slow = Lagged(baseline.lags), Smoothed(SLOW_WEIGHT)
+        self._last = np.full((1, baseline.variables), np.nan)
 
-    def __call__(self, rows: PlacedRows) -> Signals:
+    def __call__(self, rows: TimedRows) -> Signals:
         baseline, variables = self._baseline, self._baseline.variables
         phases = baseline.phase_of[rows.samples]
-        lagged = self._lagged(baseline.scaling.standardize(rows))
+        groups, scores, scale = self._standardized(rows.placed)
+        lagged = self._lagged(scores)
         complete(lagged, np.isnan(lagged), baseline.precision, phases)
         deviations, columns = lagged[:, :variables], lagged.shape[1]
 
@@ -54,7 +73,11 @@ class SignalMaker:
         q = np.maximum(dot(lagged, lagged) - dot(score_squares, kept[phases]), 0.0)
 
         slow_mean = self._slow(deviations.clip(-SLOW_CLIP, SLOW_CLIP))
-        return Signals(rows.values, phases, deviations, t2, q, distance, contributions, slow_mean)
+        repeats = rows.values == np.concatenate([self._last, rows.values[:-1]])
+        self._last = rows.values[-1:].copy()
+        statistics = t2, q, distance, contributions, slow_mean
+        course = baseline.courses[groups, rows.samples]
+        return Signals(*rows, phases, groups, scores, scale, deviations, repeats, *statistics, course)
 
 
 def highest(rows: Floats) -> Floats:

@@ -1,10 +1,12 @@
 """A screened history in, a monitor out."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
 from math import ceil
 from typing import Any
+
+import numpy as np
 
 from dlspp_cli import __version__
 from dlspp_cli.align.aligned import Aligned
@@ -13,17 +15,20 @@ from dlspp_cli.choose.lags import choose_lags
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.phases import Ends, even_windows, spans
-from dlspp_cli.maths.arrays import Ints
-from dlspp_cli.monitor.baseline import Baseline, fit_baseline
+from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.calibrate import Calibration, calibrate
+from dlspp_cli.monitor.drift import measure_drift
 from dlspp_cli.monitor.fingerprint import Fingerprint
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
 from dlspp_cli.monitor.model import STATISTICS, Model
+from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.partition import find_phases
-from dlspp_cli.prepare.scaling import PlacedRows
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.boundaries import Boundaries
+from dlspp_cli.review.course import choose_examples, resolution_of
+from dlspp_cli.review.drift import production_order
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.notes import Note, counted, listing
@@ -32,7 +37,7 @@ from dlspp_cli.search.settings import SearchSettings
 
 #: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.
 _ALARMS_TO_SEE = 20
-_LEAST_SHARE = 0.4  # of the share of alarms that is asked for
+_VALUES_KEPT = 8_000_000
 _SEARCH_PARAMETERS = ("phases", "components", "lags", "min_length", "method", "cost", "refine")
 
 
@@ -50,27 +55,34 @@ def fit_model(
         f"Monitoring {len(batches.variables):,} variables with {lags} lags in {counted(len(ends), 'phase')}",
         "Name fewer variables with --variables, or lower --lags or --phases.",
     )
-    load = _placing(batches, aligned.alignment)
-
-    def with_progress(index: int) -> PlacedRows:
-        advance("Modelling the phases", (index + 1) / len(batches))
-        return load(index)
-
-    every = partial(map, with_progress, range(len(batches)))
-    baseline = fit_baseline(every, len(batches.variables), ends, lags, settings.limits == "theory")
-    chosen = even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0].tolist()
-    # New batches like the doubtful ones will alarm, so the others may do so less often.
-    share = max(settings.alarm_share - history.doubtful_share, _LEAST_SHARE * settings.alarm_share)
-    calibration = calibrate(load, chosen, baseline, replace(settings, alarm_share=share))
-    notes += _cautions(batches, calibration, settings)
+    steps = aligned.step_ends if aligned.method == "step" else ()
+    examples = aligned.cube.load(choose_examples(aligned.cube, np.zeros(len(batches), np.intp)))
+    structure = Structure(ends, lags, steps, settings.limits == "theory", resolution_of(batches, examples))
+    training = _training(history, structure)
+    chosen = training.select(even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0])
+    baseline = learn_baseline(replace(training, load=_with_progress(training)), structure)
+    calibration = calibrate(chosen, structure, baseline, settings, _doubtful(history, len(chosen.indices)))
+    notes += _cautions(batches, calibration, settings) + _allowances(batches, training)
     record = _record(aligned, baseline, calibration, settings) | {"set_aside": list(history.set_aside)}
     record |= {"reasons": reasons, "notes": list(map(asdict, notes))}
     parameters = {name: getattr(search, name) for name in _SEARCH_PARAMETERS} | asdict(aligned.settings)
     parameters |= {"keep_batches": list(history.settings.keep_batches) or None}
     parameters |= asdict(settings) | {"boundaries": None if boundaries is None else list(ends)}
     trained_on = tuple(Fingerprint().add(batch.values) for batch in aligned.batches)
+    leniency = np.ones((len(baseline.scalings), len(calibration.thresholds)))
     limits, thresholds = calibration.limits, calibration.thresholds
-    return Model(aligned.expected, aligned.alignment, baseline, limits, thresholds, parameters, record, trained_on)
+    return Model(
+        aligned.expected,
+        aligned.alignment,
+        baseline,
+        limits,
+        thresholds,
+        parameters,
+        record,
+        trained_on,
+        calibration.usual_peaks,
+        leniency,
+    )
 
 
 def _phases(
@@ -94,17 +106,59 @@ def _phases(
     return ends, int(lags), reasons, list(notes)
 
 
-def _placing(batches: Batches, alignment: Alignment) -> Callable[[int], PlacedRows]:
+def _training(history: History, structure: Structure) -> Training:
+    """In the order of production. The textbook knows neither groups nor drift."""
+    batches, verdicts = history.for_monitor, history.verdicts
+    load, order = placing(batches, history.normal.alignment), production_order(batches)
+    if verdicts is None or structure.textbook:
+        return Training(load, order, np.zeros_like(order))
+    screened = history.screened.batches
+    groups = dict(zip(screened.names, verdicts.groups.tolist(), strict=True))
+    training = Training(load, order, np.array([groups.get(batches.names[index], 0) for index in order]))
+    training = training.select(np.arange(len(order)))
+    names = [screened.variables[variable] for variable in verdicts.drifting]
+    drifting = [column for column, name in enumerate(batches.variables) if name in names]
+    return replace(
+        training, drift=measure_drift(training.select(even_windows(len(order), 400)[0]), structure.ends, drifting)
+    )
+
+
+def _doubtful(history: History, beside: int) -> list[TimedRows]:
+    """As many of the doubtful batches as go with so many of the normal ones."""
+    names = history.doubtful
+    if not (count := round(len(names) * beside / len(history.normal.batches))):
+        return []
+    batches = history.parts[1].batches[[names[place] for place in even_windows(len(names), count)[0]]]
+    return list(map(placing(batches, history.normal.alignment), range(len(batches))))
+
+
+def placing(batches: Batches, alignment: Alignment) -> Callable[[int], TimedRows]:
     """Training rows are placed as a running batch's are, so that the model knows the errors of that placing."""
     batches = with_step_numbers(batches, alignment.steps)
-    kept: dict[int, Ints] = {}
+    small = sum(batches.lengths) * len(batches.variables) < _VALUES_KEPT
+    kept: dict[int, TimedRows] = {}
 
-    def load(index: int) -> PlacedRows:
+    def load(index: int) -> TimedRows:
+        if small and index in kept:
+            return kept[index]
         batch = batches.load(index)
-        samples = kept[index] if index in kept else alignment.follow()(batch)[1]
-        if alignment.tracker.slow:
-            kept[index] = samples
-        return PlacedRows(batch.values, samples)
+        if index in kept:
+            return kept[index]._replace(values=batch.values)
+        ticks, samples = alignment.follow()(batch)
+        rows = TimedRows(np.ascontiguousarray(batch.values), samples, ticks)
+        if small or alignment.tracker.slow:
+            kept[index] = rows if small else rows._replace(values=np.empty(0))
+        return rows
+
+    return load
+
+
+def _with_progress(training: Training) -> Callable[[int], TimedRows]:
+    loaded = itertools.count(1)
+
+    def load(index: int) -> TimedRows:
+        advance("Modelling the phases", min(next(loaded) / (2 * len(training.indices)), 1.0))
+        return training.load(index)
 
     return load
 
@@ -133,6 +187,19 @@ def _cautions(batches: Batches, calibration: Calibration, settings: MonitorSetti
     return notes
 
 
+def _allowances(batches: Batches, training: Training) -> list[Note]:
+    notes = []
+    if len(sizes := np.bincount(training.groups)) > 1:
+        message = (
+            f"The batches fall into groups of {listing(sizes)}. A new one is compared with the group that it fits."
+        )
+        notes.append(Note("groups", "found", message))
+    if training.drift is not None:
+        names = listing(np.array(batches.variables)[training.drift.any(axis=0)])
+        notes.append(Note("drift-allowed", "found", f"The limits allow for the drift in {names} to go on."))
+    return notes
+
+
 def _record(aligned: Aligned, baseline: Baseline, found: Calibration, settings: MonitorSettings) -> dict[str, Any]:
     batches, ends = aligned.batches, baseline.ends.tolist()
     phases = [
@@ -150,6 +217,8 @@ def _record(aligned: Aligned, baseline: Baseline, found: Calibration, settings: 
         "phases": phases,
         "held_out": {"batches": found.batches, "folds": found.folds},
         "false_alarms": found.rates,
+        "groups": len(baseline.scalings),
+        "latest": {"batches": len(found.latest), "alarms": sum(found.latest)} if found.latest else None,
         "abnormal_batches": [
             a._asdict() | {"batch": batches.names[a.batch], "variable": batches.variables[a.variable]}
             for a in found.abnormal

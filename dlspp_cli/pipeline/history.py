@@ -22,11 +22,9 @@ from dlspp_cli.review.wild import WildRows, mended_cube, wild_rows, with_gaps_fo
 from dlspp_cli.runtime.notes import Note, counted, listing
 
 #: Wild stretches in more than this share of the batches are usual, and a monitor's limits must allow for them.
-_RARELY = 0.1
+_RARELY = 0.025
 #: A length that is asked for may differ by this share from the one that uneven batches align to by themselves.
 _STRETCH = 0.2
-#: A batch that scores this much is no mere extreme of the normal ones.
-_GROSS = 3.0
 _NAMED = 12
 _WORDS = {"spread": "unsteady", "mismatch": "out of line", "stuck": "stuck"}
 
@@ -60,21 +58,16 @@ class History:
         return replace(self.normal, cube=mended_cube(self.normal, self.wild))
 
     @property
-    def rare_wild(self) -> WildRows:
-        return self.wild if len(self.wild) <= ceil(_RARELY * len(self.normal.batches)) else {}
-
-    @property
-    def doubtful_share(self) -> float:
-        """Of the batches, those that a monitor will not learn from though they may be normal, only extreme."""
-        if self.verdicts is None:
-            return 0.0
-        aside = np.isin(self.screened.batches.names, self.set_aside)
-        return (int(np.count_nonzero(aside & (self.verdicts.scores < _GROSS))) + len(self.rare_wild)) / len(aside)
-
-    @property
     def for_monitor(self) -> Batches:
         """What a monitor learns from."""
-        return with_gaps_for(self.normal.batches, self.rare_wild)
+        batches = self.normal.batches
+        return with_gaps_for(batches, self.wild) if len(self.wild) <= ceil(_RARELY * len(batches)) else batches
+
+    @property
+    def doubtful(self) -> list[str]:
+        """The batches that were set aside, but may be normal extremes. New ones like them will come."""
+        places = self.verdicts.doubtful(self.screened.cube.samples) if self.verdicts and self.set_aside else []
+        return [name for name in (self.screened.batches.names[place] for place in places) if name in self.set_aside]
 
     @cached_property
     def parts(self) -> list[OnAxis]:

@@ -1,13 +1,17 @@
 """A model and data in, scores out: from files a batch at a time, and from a stream as the rows arrive."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dlspp_cli.maths.arrays import Ints
+from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch, Scored
+from dlspp_cli.monitor.runs import Runs
+from dlspp_cli.monitor.staleness import RECENT, Move, common_move
 from dlspp_cli.read.as_trained import read_as_trained
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.stream.rows import Arrival, Stream, is_line_stream
@@ -16,14 +20,13 @@ from dlspp_cli.runtime.progress import advance
 
 #: A stream remembers this many batches. The one that has been silent longest makes room for a new one.
 OPEN_BATCHES = 1000
-#: A pause of this many normal batches' durations is taken for a wrong time.
-_HORIZON = 10
 
 
 class Update(NamedTuple):
     """New scores, and the batches that will get no more. `order` puts the rows of `scored` back as they came.
 
-    `notes` are about the whole input, and `troubles` about a line or a batch of a stream.
+    `notes` are about the whole input, and `troubles` about a line or a batch of a stream. `raised` has the
+    new alarms, and `move` what the latest batches' alarms have in common, when that is first seen.
     """
 
     scored: Sequence[Scored] = ()
@@ -31,6 +34,8 @@ class Update(NamedTuple):
     order: Sequence[int] = ()
     notes: Sequence[Note] = ()
     troubles: Sequence[Note] = ()
+    raised: Sequence[Alarm] = ()
+    move: Move | None = None
 
     @property
     def all_notes(self) -> list[Note]:
@@ -38,14 +43,23 @@ class Update(NamedTuple):
         return [*self.notes, *(note for run in self.closed for note in run.notes)]
 
 
-def watch_batches(model: Model, source: Any, reading: ReadSettings) -> Iterator[Update]:
-    """Score whatever `read_batches` takes or gives. The batches may be unfinished."""
+def watch_batches(model: Model, source: Any, reading: ReadSettings, finished: bool = False) -> Iterator[Update]:
+    """Score whatever `read_batches` takes or gives. Unless the batches are known to be `finished`, they may not be."""
     batches, absent = read_as_trained(source, reading, model.expected)
     yield Update(notes=batches.notes)
+    recent: deque[RunningBatch] = deque(maxlen=RECENT)
     for done, batch in enumerate(batches, 1):
-        run = RunningBatch(model, batch.name, absent)
-        yield Update([run.score(batch)], [run])
+        runs = Runs(model, batch.name, absent, in_order=True)
+        scored = [piece for piece, _ in runs.take(batch, np.arange(len(batch.values)))]
+        runs.skip_waiting()
+        closed, last_pieces = [*runs.ended, runs.run], {piece.batch: piece for piece in scored}
+        for run in closed if finished else ():
+            level, last = run.finish()[0], last_pieces[run.name]
+            last.levels[-1], last.alarm[-1] = max(last.levels[-1], level), last.alarm[-1] or level > 1
+        recent += closed
+        yield Update(scored, closed, raised=[alarm for run in closed for alarm in run.alarms])
         advance("Scoring", done / len(batches))
+    yield Update(move=common_move(list(recent)))
 
 
 def is_live(model: Model, sources: Sequence[str], reading: ReadSettings) -> bool:
@@ -53,46 +67,93 @@ def is_live(model: Model, sources: Sequence[str], reading: ReadSettings) -> bool
     return list(sources) == ["-"] and is_line_stream(model.expected, reading)
 
 
-def watch_stream(model: Model, reading: ReadSettings) -> Iterator[Update]:
+def watch_stream(model: Model, reading: ReadSettings, finished: bool = False) -> Iterator[Update]:
     """Score the rows on standard input until it ends."""
-    alignment = model.alignment
-    stream = Stream(model.expected, reading, _HORIZON * (alignment.longest + 1) * (alignment.clock.interval or inf))
-    open_batches = _OpenBatches(model, stream)
+    stream = Stream(model.expected, reading)
+    open_batches = _OpenBatches(model, stream, finished)
     yield from map(open_batches.take, stream)
-    yield Update(closed=list(open_batches.runs.values()))
+    yield open_batches.close()
 
 
 class _OpenBatches:
     """The batches of a stream that may get more rows, in the order in which they began."""
 
-    def __init__(self, model: Model, stream: Stream) -> None:
-        self._model, self._stream = model, stream
-        self.runs: dict[str, RunningBatch] = {}
+    def __init__(self, model: Model, stream: Stream, finished: bool) -> None:
+        self._model, self._stream, self._finished = model, stream, finished
+        self._names: dict[str, Runs] = {}
         self._last_line: dict[str, int] = {}
-        self._warned = False
+        self._recent: deque[RunningBatch] = deque(maxlen=RECENT)
+        self._latest, self._early_skips = "", 0
+        self._warned = self._moved = False
 
     def take(self, arrival: Arrival) -> Update:
-        scored, troubles, rows = [], list(arrival.skipped), 0
-        for piece in arrival.pieces:
-            if piece.name not in self.runs:
-                self.runs[piece.name] = RunningBatch(self._model, piece.name, self._stream.absent)
-            run, rows = self.runs[piece.name], rows + len(piece.values)
-            known, self._last_line[piece.name] = len(run.notes), arrival.lines[rows - 1]
-            scored.append(run.score(piece))
-            troubles += run.notes[known:]
-        closed = self._make_room()
-        if closed and not self._warned:
+        lines, names = np.array(arrival.lines, np.intp), [piece.name for piece in arrival.pieces]
+        owners = np.repeat(np.arange(len(names)), [len(piece.values) for piece in arrival.pieces])
+        scored: list[tuple[Scored, Ints]] = []
+        closed: list[RunningBatch] = []
+        troubles: list[Note] = []
+        for place, piece in enumerate(arrival.pieces):
+            runs, own = self._runs(piece.name), lines[owners == place]
+            known, self._last_line[piece.name] = len(runs.run.notes), int(own[-1])
+            scored += runs.take(piece, own)
+            troubles += [note for run in (*runs.ended, runs.run) for note in run.notes][known:]
+            self._recent += [*runs.ended, runs.run][1:]
+            closed, runs.ended = closed + runs.ended, []
+        troubles += self._count_skipped(arrival.skipped, lines, [names[owner] for owner in owners])
+        closed += self._make_room(troubles)
+        order = np.argsort(np.concatenate([own for _, own in scored])).tolist() if len(scored) > 1 else ()
+        raised = [alarm for piece, _ in scored for alarm in piece.raised] + self._finish(closed)
+        pieces = [piece for piece, _ in scored]
+        return Update(pieces, closed, order, arrival.notes, troubles, raised, self._move() if raised else None)
+
+    def close(self) -> Update:
+        troubles: list[Note] = []
+        closed = [self._close(name, troubles) for name in list(self._names)]
+        return Update(closed=closed, troubles=troubles, raised=self._finish(closed), move=self._move())
+
+    def _runs(self, name: str) -> Runs:
+        if name not in self._names:
+            self._names[name] = Runs(self._model, name, self._stream.absent, in_order=False)
+            self._recent.append(run := self._names[name].run)
+            run.skipped, self._early_skips = self._early_skips, 0
+        return self._names[name]
+
+    def _count_skipped(self, skipped: dict[int, str], lines: Ints, names: list[str]) -> list[Note]:
+        """A line that cannot be read may not name its batch, so it counts for that of the line before."""
+        order, notes = lines.argsort(), []
+        in_turn = [self._latest, *(names[place] for place in order)]
+        for line, why in sorted(skipped.items()):
+            notes.append(Note("skipped-line", "found", f"Skipped line {line:,}: {why}."))
+            if name := in_turn[lines.searchsorted(line, sorter=order)] or in_turn[min(1, len(order))]:
+                self._names[name].run.skip(notes[-1].message)
+            else:
+                self._early_skips += 1
+        self._latest = in_turn[-1]
+        return notes
+
+    def _make_room(self, troubles: list[Note]) -> list[RunningBatch]:
+        if len(self._names) <= OPEN_BATCHES:
+            return []
+        if not self._warned:
             self._warned = True
             message = f"Only the last {OPEN_BATCHES:,} batches are remembered; an older one that goes on starts afresh."
             troubles.append(Note("forgotten", "changed", message))
-        order = np.argsort(arrival.lines).tolist() if len(scored) > 1 else ()
-        return Update(scored, closed, order, arrival.notes, troubles)
-
-    def _make_room(self) -> list[RunningBatch]:
-        if len(self.runs) <= OPEN_BATCHES:
-            return []
         silent = sorted(self._last_line, key=self._last_line.__getitem__)[:-OPEN_BATCHES]
-        for name in silent:
-            del self._last_line[name]
-            self._stream.forget(name)
-        return [self.runs.pop(name) for name in silent]
+        return [self._close(name, troubles) for name in silent]
+
+    def _close(self, name: str, troubles: list[Note]) -> RunningBatch:
+        del self._last_line[name]
+        self._stream.forget(name)
+        runs = self._names.pop(name)
+        known = len(runs.run.notes)
+        runs.skip_waiting()
+        troubles += runs.run.notes[known:]
+        return runs.run
+
+    def _finish(self, closed: list[RunningBatch]) -> list[Alarm]:
+        return [alarm for run in closed for alarm in run.finish()[1]] if self._finished else []
+
+    def _move(self) -> Move | None:
+        move = None if self._moved else common_move(list(self._recent))
+        self._moved |= move is not None
+        return move

@@ -47,8 +47,16 @@ class Scaling:
 
 
 def measure_scaling(batches: Iterable[PlacedRows], samples: int, textbook: bool) -> Scaling:
+    return scaling_of(placed_moments(batches, samples), textbook)
+
+
+def placed_moments(batches: Iterable[PlacedRows], samples: int) -> Moments:
+    """Of each cell, as samples × variables."""
+    return Moments.total(Moments.of_groups(block.values, block.samples, samples) for block in _blocks(batches))
+
+
+def scaling_of(cells: Moments, textbook: bool) -> Scaling:
     """`textbook` scales by the bare deviations. Either way, a variable that never differs is watched for any move."""
-    cells = Moments.total(Moments.of_groups(block.values, block.samples, samples) for block in _blocks(batches))
     count, mean, deviation = cells.count, cells.mean, cells.deviation
     freedom = np.maximum(count - 1, 0)
     deviation[is_frozen(mean - deviation, mean + deviation)] = 0.0

@@ -16,6 +16,8 @@ from dlspp_cli.report.page import Chart, render_page
 from dlspp_cli.report.style import INK, RED, colour, label, layout, phase_shapes, titled
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write import monitor as write
+from dlspp_cli.write.alarms import alarm_table, reasons
+from dlspp_cli.write.text import Columns
 
 _POINTS, _MOST_ROWS, _SUSPECTS = 600, 25, 3
 _BAND = 3
@@ -27,17 +29,25 @@ def monitor_page(
     charts: dict[str, Chart] = {}
     for number, (run, pieces) in enumerate(gallery.chosen, 1):
         charts |= {f"batch-{number}-{name}": chart for name, chart in _BatchCharts(model, run, pieces).all().items()}
+    moved = [f"{note.message} {note.remedy}" for note in notes if note.kind == "process-moved"]
     return render_page(
         "monitor.html",
         charts,
         title=f"Monitoring {source}",
         headline=write.monitor_headline(runs),
-        reasons=[write.fit_headline(model.record), *write.fit_findings(model.record)],
-        batches=write.batch_summary(runs),
-        drawn=[(run, write.alarm_table([run])) for run, _ in gallery.chosen],
+        reasons=[*moved, write.fit_headline(model.record), *write.fit_findings(model.record)],
+        batches=write.batch_summary(model, runs),
+        drawn=[(run, _alarms(model, run)) for run, _ in gallery.chosen],
         undrawn=len(runs) - len(gallery.chosen),
         notes=[*notes, *(note for run in runs for note in run.notes)][:100],
     )
+
+
+def _alarms(model: Model, run: RunningBatch) -> Columns:
+    table = alarm_table(model, [run])
+    times = {"time": table["raised_time"]} if run.log.first_time is not None else {}
+    shown = {name: table[name] for name in ("onset", "raised", "end", "phase", "kind", "severity")}
+    return shown | times | {"causes": [tuple(reasons(model, alarm)) for alarm in run.alarms]}
 
 
 class _BatchCharts:
@@ -45,7 +55,7 @@ class _BatchCharts:
 
     def __init__(self, model: Model, run: RunningBatch, pieces: list[Scored]) -> None:
         self._model, self._run, self._pieces = model, run, pieces
-        self._samples: Ints = np.concatenate([piece.rows.samples for piece in pieces])
+        self._samples: Ints = np.concatenate([piece.readings.signals.samples for piece in pieces])
         self._phases = model.baseline.phase_of[self._samples]
         self._heads, _ = even_windows(run.samples, _POINTS)
         self._x = self._heads.astype(np.float64) + 1
@@ -56,12 +66,11 @@ class _BatchCharts:
         controls = {
             "level": ("Alarm level", [piece.levels for piece in pieces], np.ones(len(limits))),
             "combined": ("Combined index", [piece.combined for piece in pieces], limits[:, 2]),
-            "t2": ("T²", [piece.readings.t2 for piece in pieces], limits[:, 0]),
-            "q": ("Q", [piece.readings.q for piece in pieces], limits[:, 1]),
+            "t2": ("T²", [piece.readings.signals.t2 for piece in pieces], limits[:, 0]),
+            "q": ("Q", [piece.readings.signals.q for piece in pieces], limits[:, 1]),
         }
         charts = {f"control-{name}": self._control(*parts) for name, parts in controls.items()}
-        variables = self._model.variables
-        named = [variables.index(name) for alarm in self._run.alarms[:1] for name in alarm.variables]
+        named = [cause.variable for alarm in self._run.alarms[:1] for cause in alarm.causes]
         ranked = list(dict.fromkeys([*named, *np.argsort(-self._blame.max(axis=0)).tolist()]))
         suspects = {f"suspect-{place}": self._suspect(column) for place, column in enumerate(ranked[:_SUSPECTS], 1)}
         return charts | {"contributions": self._contributions(ranked[:_MOST_ROWS])} | suspects
@@ -91,9 +100,10 @@ class _BatchCharts:
         return {"data": [heat], "layout": layout("sample", "", "Contributions", 90 + 20 * len(columns), yaxis=rows)}
 
     def _suspect(self, column: int) -> Chart:
-        scaling, samples = self._model.baseline.scaling, self._samples[self._heads]
+        group = self._pieces[-1].readings.signals.groups[-1]
+        scaling, samples = self._model.baseline.scalings[group], self._samples[self._heads]
         mean, reach = scaling.mean[samples, column], _BAND * scaling.scale[samples, column]
-        values = np.concatenate([piece.rows.values[:, column] for piece in self._pieces])
+        values = np.concatenate([piece.readings.signals.values[:, column] for piece in self._pieces])
         away = np.nan_to_num(np.abs(values - scaling.mean[self._samples, column]), nan=-1.0)
         furthest = [
             head + part.argmax() for head, part in zip(self._heads, np.split(away, self._heads[1:]), strict=True)

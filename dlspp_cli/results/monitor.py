@@ -10,7 +10,8 @@ from dlspp_cli.pipeline.monitor import Update
 from dlspp_cli.report.gallery import Gallery
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import Note
-from dlspp_cli.write.monitor import alarm_table, batch_record, batch_summary, monitor_headline
+from dlspp_cli.write.alarms import alarm_table, contribution_table
+from dlspp_cli.write.monitor import batch_record, batch_summary, monitor_headline, move_note, phase_table, status_table
 from dlspp_cli.write.samples import SAMPLE_COLUMNS, CsvLines, SampleScores
 from dlspp_cli.write.text import Columns, Record, csv_text
 
@@ -18,10 +19,18 @@ from dlspp_cli.write.text import Columns, Record, csv_text
 class MonitorResult(Result):
     """Keeps the scores of every row, and the values of the few batches that the page draws."""
 
-    FILES = ("samples.csv", "alarms.csv", "batches.json", "report.html")
+    FILES = (
+        "samples.csv",
+        "alarms.csv",
+        "contributions.csv",
+        "batches.csv",
+        "batch_phases.csv",
+        "batches.json",
+        "report.html",
+    )
 
-    def __init__(self, model: Model, origin: Origin) -> None:
-        self._model, self.origin = model, origin
+    def __init__(self, model: Model, origin: Origin, model_file: str = "MODEL") -> None:
+        self._model, self.origin, self._model_file = model, origin, model_file
         self._pieces: list[tuple[list[SampleScores], Sequence[int]]] = []
         self._gallery = Gallery()
         self._notes: list[Note] = []
@@ -31,6 +40,8 @@ class MonitorResult(Result):
         self._pieces.append(([SampleScores.of(scored) for scored in update.scored], update.order))
         self._gallery.add(update.scored, update.closed)
         self._notes += update.notes
+        if update.move:
+            self._notes.append(move_note(self._model, update.move, self._model_file))
         self.batches += update.closed
 
     @property
@@ -43,13 +54,14 @@ class MonitorResult(Result):
         return {name: np.concatenate([part[name] for part in parts]) for name in SAMPLE_COLUMNS}  # type: ignore[misc]
 
     def tables(self) -> dict[str, Columns]:
-        return {"samples.csv": self.table(), "alarms.csv": alarm_table(self.batches)}
+        return {"samples.csv": self.table()} | self._batch_tables()
 
     def record(self) -> Record:
-        return {"batches": list(map(batch_record, self.batches)), "notes": [vars(note) for note in self._notes]}
+        batches = [batch_record(self._model, run) for run in self.batches]
+        return {"batches": batches, "notes": [vars(note) for note in self._notes]}
 
     def summary(self) -> Iterator[str | Columns]:
-        yield from (batch_summary(self.batches), "", monitor_headline(self.batches))
+        yield from (batch_summary(self._model, self.batches), "", monitor_headline(self.batches))
 
     def page(self) -> str:
         from dlspp_cli.report.monitor import monitor_page
@@ -60,6 +72,13 @@ class MonitorResult(Result):
         """The samples are written as they were printed."""
         lines = CsvLines(self._model.limits)
         samples = lines.header + "".join(lines.text(pieces, order) for pieces, order in self._pieces)
-        return dict(
-            zip(self.FILES, (samples, csv_text(alarm_table(self.batches)), self._json(), self.page()), strict=True)
-        )
+        tables = {name: csv_text(table) for name, table in self._batch_tables().items()}
+        return {"samples.csv": samples, **tables, "batches.json": self._json(), "report.html": self.page()}
+
+    def _batch_tables(self) -> dict[str, Columns]:
+        return {
+            "alarms.csv": alarm_table(self._model, self.batches),
+            "contributions.csv": contribution_table(self._model, self.batches),
+            "batches.csv": status_table(self.batches),
+            "batch_phases.csv": phase_table(self._model, self.batches),
+        }

@@ -3,13 +3,14 @@
 import numpy as np
 
 from dlspp_cli.data.batches import Batches
-from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.maths.arrays import Floats, Ints, median
 from dlspp_cli.review.limits import normal_limit
 
 #: The chance that a history of independent batches is said to drift.
 _FALSE_DRIFT = 0.01
 #: Neighbours in the order of production correlate at least this much in a variable that drifts.
 _NOTABLE = 0.3
+_NEIGHBOURS = 3
 
 
 def production_order(batches: Batches) -> Ints:
@@ -31,3 +32,12 @@ def drifting_variables(levels: Floats, floor: Floats, groups: Ints, order: Ints)
     by_chance = normal_limit(levels.shape[1], 2 * _FALSE_DRIFT) / np.sqrt(len(order))
     drifting = np.count_nonzero(correlations > max(by_chance, _NOTABLE))
     return [int(variable) for variable in np.argsort(-correlations)[:drifting]]
+
+
+def shared_with_neighbours(levels: Floats) -> Floats:
+    """For each batch in order: the median level of the few before it or of the few after it, whichever is nearer."""
+    middle = np.tile(median(levels), (_NEIGHBOURS, 1))
+    padded = np.concatenate([middle, levels, middle])
+    medians = median(np.array([padded[first:][: len(padded) - _NEIGHBOURS + 1] for first in range(_NEIGHBOURS)]))
+    before, after = medians[: len(levels)], medians[_NEIGHBOURS + 1 :]
+    return np.where(np.abs(levels - before) < np.abs(levels - after), before, after)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask, quantile
+from dlspp_cli.maths.shrinkage import Shrunken
 from dlspp_cli.review.course import MOST, MOST_DEVIATIONS
 
-_LEAST_SHRINKAGE = 0.05
 #: However well the others predict an entry, this share of its deviation is taken to be left.
 _LEAST_UNEXPLAINED = 0.1
 
@@ -33,14 +33,9 @@ class HeldOut:
         errors = self._left_out(residuals, self._leverage)
         scale = np.maximum(np.sqrt(np.mean(errors[self._normal] ** 2, axis=0)), _of_most(errors, floor))
         rows = (residuals / scale).reshape(len(values), -1)
-        variances, axes, ridge = _shrunken_covariance(rows[self._normal])
-        scores = rows @ axes
-        unexplained = rows - (scores * (variances / (variances + ridge))) @ axes.T
-        leverage = self._leverage + scores**2 @ (1 / (variances + ridge))
-        return self._studentized(
-            self._left_out(unexplained.reshape(values.shape), leverage),
-            np.maximum(floor / scale / 2, _LEAST_UNEXPLAINED),
-        )
+        left, leverage = Shrunken.of(rows[self._normal]).unexplained(rows)
+        errors = self._left_out(left.reshape(values.shape), self._leverage + leverage)
+        return self._studentized(errors, np.maximum(floor / scale / 2, _LEAST_UNEXPLAINED))
 
     def _residuals(self, values: Floats) -> Floats:
         flat = values.reshape(len(values), -1)
@@ -63,16 +58,3 @@ class HeldOut:
 def _of_most(errors: Floats, floor: Floats) -> Floats:
     """The deviation that most batches keep to. Going by it, what a quarter of them do is normal."""
     return np.asarray(np.maximum(quantile(np.abs(errors), MOST) / MOST_DEVIATIONS, floor))
-
-
-def _shrunken_covariance(rows: Floats) -> tuple[Floats, Floats, float]:
-    """The eigenvalues and axes of the rows' scatter, and the ridge that Ledoit and Wolf's shrinkage adds to it."""
-    count, columns = rows.shape
-    variances, axes = np.linalg.eigh(rows @ rows.T if count < columns else rows.T @ rows)
-    variances = np.maximum(variances, 1e-9)
-    axes = rows.T @ axes / np.sqrt(variances) if count < columns else axes
-    size = (variances**2).sum() / count**2
-    sampling_error = (np.mean((rows * rows).sum(axis=1) ** 2) - size) / count
-    structure = size - (variances.sum() / count) ** 2 / columns
-    shrinkage = np.clip(sampling_error / max(structure, 1e-12), _LEAST_SHRINKAGE, 0.99)
-    return variances, axes, float(count * shrinkage / (1 - shrinkage))

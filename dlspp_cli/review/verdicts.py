@@ -4,8 +4,9 @@ Bad batches that are alike hide each other, so the model starts from the most ce
 others in only where it finds them clearly normal.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import ceil
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.data.phases import even_windows
 from dlspp_cli.maths.arrays import Floats, Ints, Mask, median, quantile
 from dlspp_cli.review.course import MOST, MOST_DEVIATIONS
-from dlspp_cli.review.drift import drifting_variables, production_order
+from dlspp_cli.review.drift import drifting_variables, production_order, shared_with_neighbours
 from dlspp_cli.review.held_out import HeldOut
 from dlspp_cli.review.limits import normal_limit, student_limit, tail_limits
 from dlspp_cli.review.measures import Measure, measure_batches
@@ -28,6 +29,8 @@ _CLEARLY_NORMAL = 0.7
 #: The model is fitted on at most this many batches, and scores the rest.
 _MOST_FITTED = 300
 _SHORTEST_RUN = 3
+#: A variable is erratic if it has wild values in this share of the batches, though they are normal.
+_ERRATIC = 0.05
 
 
 class Check(NamedTuple):
@@ -72,6 +75,15 @@ class Verdicts:
     def abnormal(self) -> Mask:
         return self.scores > 1
 
+    def doubtful(self, samples: int) -> list[int]:
+        """The abnormal batches that stand out most in an erratic variable, and so may be normal extremes."""
+        normal = [places for batch, places in self.wild.items() if not self.abnormal[batch]]
+        counts = Counter(variable for places in normal for variable in set((places // samples).tolist()))
+        erratic = {variable for variable, count in counts.items() if count >= _ERRATIC * len(self.scores)}
+        return [
+            batch for batch in np.flatnonzero(self.abnormal).tolist() if self.findings(batch)[0].variable in erratic
+        ]
+
     def findings(self, batch: int) -> list[Finding]:
         """For each variable past a limit, and for the durations, the one thing that says most. The plainest first."""
         found: dict[int | None, list[Finding]] = {}
@@ -101,7 +113,10 @@ def judge(aligned: Aligned) -> Verdicts:
     checks = _checks(measures, groups, normal)
     whole, in_order = measures[0], order[_scores(checks)[order] <= 1]
     drifting = drifting_variables(whole.values[..., 0], whole.floor[:, 0], groups, in_order)
-    checks = _widened(_with_ends_moved(measures, groups, order, normal, checks) if drifting else checks)
+    if drifting:
+        checks = _with_ends_moved(measures, groups, order, normal, checks)
+        checks = _milder(checks, _checks(_against_neighbours(measures, drifting, order), groups, normal))
+    checks = _widened(checks)
     return Verdicts(_scores(checks), groups, order, drifting, checks, wild)
 
 
@@ -125,6 +140,22 @@ def _with_ends_moved(
             if np.mean(_scores(tried)[run] <= 1) >= MOST:
                 groups, checks, normal = moved, tried, normal | run
     return checks
+
+
+def _against_neighbours(measures: Sequence[Measure], drifting: list[int], order: Ints) -> list[Measure]:
+    """Without the offsets that a batch shares with those just before or after it, in the variables that drift."""
+    offsets = np.zeros_like(measures[0].values)
+    offsets[order[:, None], drifting, 0] = shared_with_neighbours(measures[0].values[order][:, drifting, 0])
+    return [replace(each, values=each.values - offsets) if each.kind == "level" else each for each in measures]
+
+
+def _milder(checks: list[Check], others: list[Check]) -> list[Check]:
+    """For each batch, whichever of two sets of checks finds less."""
+    milder = (_scores(others) < _scores(checks))[:, None] & (_scores(checks) > 1)[:, None]
+    return [
+        own._replace(signed=np.where(milder, other.signed, own.signed), worst=np.where(milder, other.worst, own.worst))
+        for own, other in zip(checks, others, strict=True)
+    ]
 
 
 def _widened(checks: list[Check]) -> list[Check]:

@@ -20,12 +20,23 @@ def require_writable(targets: Iterable[Path], inputs: Iterable[str | Path]) -> N
             raise DlsppError(
                 f"Cannot write {target}: {folder} is a file, not a folder.", "Give the output another name."
             )
+        _probe(target, folder)
         if target.is_dir():
             raise DlsppError(f"Cannot write {target}: it is a folder.", "Give the output another name.")
         if target.exists() and any(os.path.samestat(target.stat(), source) for source in sources):
             raise DlsppError(f"Writing {target} would replace an input.", "Give the output another place.")
         if target.suffix == ".csv" and target.parent.resolve() in folders:
             raise DlsppError(f"{target} would be written among the inputs.", "Give the output a folder of its own.")
+
+
+def _probe(target: Path, folder: Path) -> None:
+    """Permissions do not tell of every folder that takes no files, so one is made."""
+    probe = folder / f".dlspp.{os.getpid()}.part"
+    try:
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        raise DlsppError(f"Cannot write {target}: {error.strerror}.", "Give the output another place.") from error
 
 
 def _files_of(source: str | Path) -> list[os.stat_result]:

@@ -27,8 +27,8 @@ class SampleScores(NamedTuple):
 
     @classmethod
     def of(cls, scored: Scored) -> "SampleScores":
-        readings = scored.readings
-        return cls(scored.batch, scored.first, readings.phases, readings.t2, readings.q, scored.combined, scored.alarm)
+        signals = scored.readings.signals
+        return cls(scored.batch, scored.first, signals.phases, signals.t2, signals.q, scored.combined, scored.alarm)
 
     def columns(self, limits: Floats) -> dict[str, np.ndarray]:
         """As `SAMPLE_COLUMNS`, given each phase's limits."""

@@ -10,6 +10,7 @@ from dlspp_cli.data.cube import Cube
 from dlspp_cli.maths.arrays import Floats, Ints
 
 #: Takes the next rows of one batch with their ticks, and gives each row's 0-based sample.
+#: A shallow copy of one goes on by itself.
 Placer = Callable[[Batch, Floats], Ints]
 
 

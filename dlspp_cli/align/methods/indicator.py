@@ -107,19 +107,23 @@ class IndicatorTracker(Tracker):
     high: Floats
 
     def start(self) -> Placer:
-        position, tick, last = 0.0, 0.0, len(self.low) - 1
-        lows, highs = (self.low[1:] + self.low[:-1]) / 2, (self.high[1:] + self.high[:-1]) / 2
+        return _IndicatorPlacer(self)
 
-        def place(rows: Batch, ticks: Floats) -> Ints:
-            nonlocal position, tick
-            # Batches start and end at levels of their own, which say nothing about the time.
-            levels = (self.sign * rows.values[:, self.column]).clip(self.high[0], self.low[-1])
-            earliest = np.where(np.isnan(levels), 0, highs.searchsorted(levels))
-            latest = np.where(np.isnan(levels), last, lows.searchsorted(levels, "right"))
-            places = []
-            for now, least, most in zip(ticks.tolist(), earliest.tolist(), latest.tolist(), strict=True):
-                position, tick = min(max(position + (now - tick), least), most), now
-                places.append(position)
-            return np.rint(places).astype(np.intp)
 
-        return place
+class _IndicatorPlacer:
+    def __init__(self, tracker: IndicatorTracker) -> None:
+        self._tracker, self._position, self._tick = tracker, 0.0, 0.0
+        self._lows, self._highs = ((edge[1:] + edge[:-1]) / 2 for edge in (tracker.low, tracker.high))
+
+    def __call__(self, rows: Batch, ticks: Floats) -> Ints:
+        tracker, position, tick = self._tracker, self._position, self._tick
+        # Batches start and end at levels of their own, which say nothing about the time.
+        levels = (tracker.sign * rows.values[:, tracker.column]).clip(tracker.high[0], tracker.low[-1])
+        earliest = np.where(np.isnan(levels), 0, self._highs.searchsorted(levels))
+        latest = np.where(np.isnan(levels), len(self._lows), self._lows.searchsorted(levels, "right"))
+        places = []
+        for now, least, most in zip(ticks.tolist(), earliest.tolist(), latest.tolist(), strict=True):
+            position, tick = min(max(position + (now - tick), least), most), now
+            places.append(position)
+        self._position, self._tick = position, tick
+        return np.rint(places).astype(np.intp)

@@ -34,7 +34,7 @@ class PathTracker(Tracker):
         return cls(replace(reference, scale=np.hypot(reference.scale, slope / 2)))
 
     def start(self) -> Placer:
-        return _Path(self.reference).follow
+        return _Path(self.reference)
 
 
 class _Path:
@@ -45,7 +45,7 @@ class _Path:
         self._first, self._tick = 0, 0
         self._costs = _WARP_PENALTY * np.arange(min(_BAND, len(self._mean)), dtype=np.float64)
 
-    def follow(self, rows: Batch, ticks: Floats) -> Ints:
+    def __call__(self, rows: Batch, ticks: Floats) -> Ints:
         places = np.empty(len(ticks), np.intp)
         for row, tick in enumerate(ticks.round().astype(np.intp).tolist()):
             for _ in range(min(tick - self._tick, len(self._mean))):

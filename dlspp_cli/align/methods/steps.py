@@ -89,20 +89,24 @@ class StepTracker(Tracker):
     ends: Ints
 
     def start(self) -> Placer:
-        stage, began = 0, 0.0
-        edges = [0, *self.ends.tolist()]
+        return _StepPlacer(self)
 
-        def place(rows: Batch, ticks: Floats) -> Ints:
-            nonlocal stage, began
-            assert rows.steps is not None
-            places = np.empty(len(ticks), np.intp)
-            for reached, part in _follow_recipe(self.recipe, rows.steps, stage):
-                if reached != stage:
-                    stage, began = reached, ticks[part.start]
-                places[part] = np.minimum(ticks[part] - began + (edges[stage] + 0.5), edges[stage + 1] - 1)
-            return self.table[places]
 
-        return place
+@dataclass
+class _StepPlacer:
+    tracker: StepTracker
+    stage: int = 0
+    began: float = 0.0
+
+    def __call__(self, rows: Batch, ticks: Floats) -> Ints:
+        assert rows.steps is not None
+        places, edges = np.empty(len(ticks), np.intp), [0, *self.tracker.ends.tolist()]
+        for stage, part in _follow_recipe(self.tracker.recipe, rows.steps, self.stage):
+            if stage != self.stage:
+                self.stage, self.began = stage, ticks[part.start]
+            since = np.maximum(ticks[part] - self.began, 0.0)
+            places[part] = np.minimum(since + (edges[stage] + 0.5), edges[stage + 1] - 1)
+        return self.tracker.table[places]
 
 
 def _follow_recipe(recipe: Sequence[int], steps: Ints, stage: int = 0) -> Iterator[tuple[int, slice]]:

@@ -1,8 +1,11 @@
 """The kinds of fault that raise an alarm. Each detector is one file and one entry below."""
 
 from dlspp_cli.monitor.detectors.base import Detector
+from dlspp_cli.monitor.detectors.change import Change
+from dlspp_cli.monitor.detectors.duration import Duration
 from dlspp_cli.monitor.detectors.mismatch import Mismatch
 from dlspp_cli.monitor.detectors.offset import Offset
+from dlspp_cli.monitor.detectors.profile import Extremes, ProfileDistance
 from dlspp_cli.monitor.detectors.shift import Shift
 from dlspp_cli.monitor.detectors.stuck import Stuck
 from dlspp_cli.monitor.detectors.sudden import Sudden
@@ -14,4 +17,8 @@ DETECTORS: dict[str, type[Detector]] = {
     "offset": Offset,
     "mismatch": Mismatch,
     "stuck": Stuck,
+    "change": Change,
+    "profile": ProfileDistance,
+    "extreme": Extremes,
+    "duration": Duration,
 }

@@ -1,6 +1,7 @@
 """The one interface between detectors and the alarms."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -9,16 +10,44 @@ from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.signals import Signals
 
+#: A variable is out of its band at this many deviations.
+OUT_OF_BAND = 2.5
+_NAMED = 3
+
 
 class Reading(NamedTuple):
-    """`chart` has a value for each row, on the scale of a squared distance. The others are rows × variables.
-
-    `evidence` is each variable's part in the chart, and `trace` is what the onset of its fault is found in.
-    """
+    """`chart` has a value for each row, on the scale of a squared distance. `evidence` is each variable's part."""
 
     chart: Floats
     evidence: Floats
-    trace: Floats
+
+
+class Past(NamedTuple):
+    """The last rows up to an alarm, as rows × variables: `away` from normal in the plant's units, and the `Signals`."""
+
+    away: Floats
+    deviations: Floats
+    contributions: Floats
+    repeats: Floats
+
+    def latest(self, rows: int) -> "Past":
+        return Past(*(signal[-rows:] for signal in self))
+
+
+class Cause(NamedTuple):
+    """`size` is in the variable's units, and negative below normal. That of a "spread" is a multiple of normal."""
+
+    variable: int
+    sign: str
+    size: float
+
+
+class Diagnosis(NamedTuple):
+    """The fault began `lasted` rows before the alarm. Without `causes` it is one of time: so many `ticks` too long."""
+
+    lasted: int
+    causes: Sequence[Cause] = ()
+    ticks: float = 0.0
 
 
 class Detector(ABC):
@@ -26,6 +55,10 @@ class Detector(ABC):
 
     #: However quiet the normal batches were, no alarm is raised below this.
     least_threshold: ClassVar[float] = 1.0
+    #: Its part in the false alarms. Those that catch the subtlest faults gain most from a larger one.
+    weight: ClassVar[float] = 1.0
+    #: Whether the chart is the evidence of one variable, which its alarm must then name first.
+    of_one_variable: ClassVar[bool] = False
 
     def __init__(self, baseline: Baseline) -> None:
         self.baseline = baseline
@@ -34,6 +67,40 @@ class Detector(ABC):
     def read(self, signals: Signals) -> Reading:
         """The next rows."""
 
-    def rows_since_onset(self, backwards: Floats) -> int:
-        """From one variable's trace, newest first: the likeliest point at which its mean left 0."""
-        return int((backwards.cumsum() ** 2 / np.arange(1, len(backwards) + 1)).argmax())
+    def finish(self) -> Reading:
+        """One more row's reading, once the batch is known to be complete."""
+        return Reading(np.zeros(1), np.zeros((1, self.baseline.variables)))
+
+    def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
+        """Of an alarm at a `row` of the last reading. The variables are named in the order of their `blame`."""
+        first, *others = foremost(blame)
+        lasted = self.rows_since_onset(past, first)
+        return Diagnosis(lasted, [self.cause(past, first, lasted), *(_off(past, other, lasted) for other in others)])
+
+    def rows_since_onset(self, past: Past, variable: int) -> int:
+        return rows_since_change(past.deviations[:, variable])
+
+    def cause(self, past: Past, variable: int, lasted: int) -> Cause:
+        """What is wrong with the first variable."""
+        return _off(past, variable, lasted)
+
+
+def foremost(blame: Floats) -> list[int]:
+    return [int(variable) for variable in np.argsort(-blame, kind="stable")[:_NAMED]]
+
+
+def rows_since_change(trace: Floats) -> int:
+    """The likeliest point at which the mean of a trace changed.
+
+    Before it, a batch may have a level of its own, which is believed as far as many rows show it.
+    """
+    since, rows = trace[::-1].cumsum(), np.arange(1, len(trace) + 1)
+    before, earlier = since[-1] - since, len(trace) - rows
+    away_from_normal = np.abs(since / rows) > np.abs(before) / np.maximum(earlier, 1)
+    return int((since**2 / rows + away_from_normal * before**2 / (len(trace) + earlier)).argmax())
+
+
+def _off(past: Past, variable: int, lasted: int) -> Cause:
+    since = past.latest(lasted + 1)
+    sign = "out of band" if abs(since.deviations[:, variable].mean()) >= OUT_OF_BAND else "out of line"
+    return Cause(variable, sign, float(since.away[:, variable].mean()))

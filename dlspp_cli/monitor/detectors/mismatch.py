@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.detectors.base import Detector, Reading
+from dlspp_cli.monitor.detectors.base import Detector, Past, Reading, rows_since_change
 from dlspp_cli.monitor.filters import Smoothed
 from dlspp_cli.monitor.signals import Signals, highest
 
@@ -12,6 +11,9 @@ _WEIGHT, _CLIP = 0.08, 16.0
 
 
 class Mismatch(Detector):
+    weight = 4.0
+    of_one_variable = True
+
     def __init__(self, baseline: Baseline) -> None:
         super().__init__(baseline)
         self._smoothed = Smoothed(_WEIGHT)
@@ -21,8 +23,8 @@ class Mismatch(Detector):
         # The chart is clipped so that one spike cannot raise it; its evidence is not, or the variables would tie.
         both = self._smoothed(np.concatenate([np.minimum(per_lag, _CLIP), per_lag], axis=1))
         clipped, whole = both[:, :variables], both[:, variables:]
-        return Reading(highest(clipped), whole, per_lag)
+        return Reading(highest(clipped), whole)
 
-    def rows_since_onset(self, backwards: Floats) -> int:
-        """A contribution is a square, and is 1 in a normal row."""
-        return super().rows_since_onset(np.sqrt(backwards) - 1)
+    def rows_since_onset(self, past: Past, variable: int) -> int:
+        """A contribution is a square, and is 1 for each lag in a normal row."""
+        return rows_since_change(np.sqrt(past.contributions[:, variable] / (self.baseline.lags + 1)) - 1)

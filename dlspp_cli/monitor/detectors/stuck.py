@@ -2,26 +2,27 @@
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import PARTS_OF_NAT, Baseline
-from dlspp_cli.monitor.detectors.base import Detector, Reading
+from dlspp_cli.monitor.detectors.base import Cause, Detector, Past, Reading
 from dlspp_cli.monitor.filters import Streak
 from dlspp_cli.monitor.signals import Signals, highest
 
 
 class Stuck(Detector):
     least_threshold = 14.0  # odds of a million to one
+    of_one_variable = True
 
     def __init__(self, baseline: Baseline) -> None:
         super().__init__(baseline)
-        self._streak, self._last = Streak(), np.full((1, baseline.variables), np.nan)
+        self._streak = Streak()
 
     def read(self, signals: Signals) -> Reading:
-        repeats = signals.values == np.concatenate([self._last, signals.values[:-1]])
-        self._last = signals.values[-1:].copy()
-        surprise = self._streak(repeats, self.baseline.surprise[signals.phases]) / PARTS_OF_NAT
-        return Reading(highest(surprise), surprise, surprise)
+        surprise = self._streak(signals.repeats, self.baseline.surprise[signals.phases]) / PARTS_OF_NAT
+        return Reading(highest(surprise), surprise)
 
-    def rows_since_onset(self, backwards: Floats) -> int:
+    def rows_since_onset(self, past: Past, variable: int) -> int:
         """Back to the first repeat."""
-        return max(int(np.cumprod(backwards > 0).sum()) - 1, 0)
+        return max(int(np.cumprod(past.repeats[::-1, variable]).sum()) - 1, 0)
+
+    def cause(self, past: Past, variable: int, lasted: int) -> Cause:
+        return Cause(variable, "stuck", float(past.away[-1, variable]))

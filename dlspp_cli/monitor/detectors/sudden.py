@@ -20,4 +20,4 @@ class Sudden(Detector):
 
     def read(self, signals: Signals) -> Reading:
         recent = self._recent(signals.distance[:, None])
-        return Reading(reduce(np.minimum, recent.T), signals.contributions, signals.deviations)
+        return Reading(reduce(np.minimum, recent.T), signals.contributions)

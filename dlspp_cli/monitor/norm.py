@@ -1,0 +1,103 @@
+"""The normal batches in one view of their profiles, and how far another batch lies from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dlspp_cli.maths.arrays import Floats, Ints, known_mean, median
+from dlspp_cli.maths.shrinkage import Shrunken
+from dlspp_cli.monitor.progress import at_least_usual
+from dlspp_cli.monitor.views import Entry
+
+#: However alike the batches are, each feature is taken to vary by this much, in the rows' deviations.
+_FLOORS = {"level": 0.05, "trend": 0.15, "spread": 0.05, "highest": 0.15, "lowest": 0.15}
+#: Past this many deviations a feature counts by its logarithm, so that one heavy tail does not decide the distance.
+_FAR = 3.0
+_LEAST_DISTANCE, _LEAST_DEVIATION = 1.0, 0.05
+
+
+class Distance(NamedTuple):
+    """`size` is in deviations of the normal batches' distances. The others have an entry for each feature.
+
+    `away` is from the group's mean, `alone` the same in deviations, and `in_line` what the other features leave of it.
+    """
+
+    size: float
+    away: Floats
+    alone: Floats
+    in_line: Floats
+
+
+@dataclass(frozen=True)
+class Norm:
+    """Each group's mean features, their scale, and the `axes` of their shrunken covariance with what each `explains`.
+
+    `gain` turns what they leave into a squared distance. The rest are of held-out batches:
+    what is `left` of each feature, and the spread of their distances.
+    """
+
+    centres: Floats
+    scale: Floats
+    axes: Floats
+    explains: Floats
+    gain: float
+    left: Floats
+    usual_distance: float
+    distance_deviation: float
+
+    @classmethod
+    def learn(cls, rows: Floats, groups: Ints, entries: Sequence[Entry], row_scale: Floats) -> Self:
+        """`rows` is batches × `entries`, and `row_scale` each variable's usual deviation in its own units."""
+        sizes = np.bincount(groups)
+        centres = np.array([known_mean(rows[groups == group]) for group in range(len(sizes))])
+        away, floors = np.nan_to_num(rows - centres[groups]), _floors(entries, centres[0], row_scale)
+        scale = np.maximum(np.sqrt((away**2).sum(axis=0) / max(len(rows) - len(sizes), 1)), floors)
+        covariance = Shrunken.of(scores := _damped(away / scale))
+        left, leverage = covariance.unexplained(scores)
+        left /= np.maximum(1 - 1 / sizes[groups] - leverage, 1e-3)[:, None]
+        gain = 1 + len(rows) / covariance.ridge
+        distances = _evened((left * scores).sum(axis=1) * gain)
+        usual = float(median(distances))
+        deviation = max(float(np.sqrt(2 * np.mean(np.maximum(distances - usual, 0) ** 2))), _LEAST_DEVIATION)
+        left = np.maximum(np.sqrt(np.mean(left**2, axis=0)), floors / scale / 2)
+        kept = covariance.explained > 1e-6
+        return cls(
+            centres,
+            scale,
+            np.ascontiguousarray(covariance.axes[:, kept]),
+            covariance.explained[kept],
+            gain,
+            left,
+            usual,
+            deviation,
+        )
+
+    def distance(self, values: Floats, group: int) -> Distance:
+        """A missing feature takes its expected value given the others."""
+        away = values - self.centres[group]
+        gaps = np.isnan(away)
+        scores = _damped(np.where(gaps, 0.0, away) / self.scale)
+        if gaps.any():
+            weighted = self.axes[gaps] * self.explains
+            among_gaps = np.eye(len(weighted)) - weighted @ self.axes[gaps].T
+            scores[gaps] = np.linalg.solve(among_gaps, weighted @ (scores @ self.axes))
+        left = scores - self.axes @ (self.explains * (scores @ self.axes))
+        size = (float(_evened(left @ scores * self.gain)) - self.usual_distance) / self.distance_deviation
+        return Distance(max(size, 0.0), np.nan_to_num(away), scores, left / self.left * ~gaps)
+
+
+def _floors(entries: Sequence[Entry], usual: Floats, row_scale: Floats) -> Floats:
+    floors = np.array([_FLOORS.get(entry.feature, np.nan) for entry in entries])
+    units = [row_scale[entry.variable] if entry.feature in ("highest", "lowest") else 1.0 for entry in entries]
+    return np.where(np.isnan(floors), at_least_usual(0.0, usual), np.maximum(floors * units, 1e-300))
+
+
+def _damped(scores: Floats) -> Floats:
+    return _FAR * np.arcsinh(scores / _FAR)
+
+
+def _evened(squared: Floats | float) -> Floats:
+    """Squared distances on a scale on which their spread is nearly even."""
+    return np.asarray(np.log(np.maximum(squared, 0.0) + _LEAST_DISTANCE))

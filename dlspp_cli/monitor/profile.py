@@ -1,0 +1,103 @@
+"""A running batch's profile: each variable's level, trend and spread in each phase, its extremes, and the durations."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.monitor.progress import Progress
+from dlspp_cli.monitor.rows import TimedRows
+from dlspp_cli.monitor.views import View, part_ends, views_of
+from dlspp_cli.prepare.features import Stretches
+
+#: A variable has no features in a part where it has values for less than this share of the samples.
+_ENOUGH = 0.6
+#: Spreads are compared by their logarithms, after adding this, so that a rise from next to nothing counts for little.
+_LEAST_VARIANCE = 0.1
+
+
+class Check(NamedTuple):
+    """The `values` of the view with that `number`, which came due at the `row`-th of the rows that were just added."""
+
+    number: int
+    row: int
+    values: Floats
+
+
+class Profile:
+    """Takes one batch's rows in order. A sample that several rows stand at has the last of them.
+
+    Levels, trends and spreads are those of the standardized rows. Extremes are in the plant's units. Only the
+    views that start with a `wanted` feature are worked out.
+    """
+
+    def __init__(self, ends: Ends, variables: int, finish: int, wanted: Collection[str] = ("level", "highest")) -> None:
+        self._wanted = wanted
+        self.views, self.part_ends = views_of(ends), part_ends(ends)
+        self.progress = Progress(np.array(self.part_ends))
+        self._grid = np.full((variables, ends[-1]), np.nan, np.float32)
+        self._highest, self._lowest = np.full((2, variables), np.nan)
+        self._due = sorted((sample, phase) for phase, sample in enumerate([*ends[:-1], finish]))
+
+    def add(self, rows: TimedRows, scores: Floats) -> Iterator[Check]:
+        """The checks that these rows make due."""
+        reached, done = self.progress.advance(rows.samples, rows.ticks), 0
+        while self._due and self._due[0][0] <= reached[-1]:
+            sample, phase = self._due.pop(0)
+            row = int(reached.searchsorted(sample))
+            self._take(rows, scores, slice(done, done := row + 1))
+            yield from self.checks(phase, row, float(rows.ticks[row]))
+        self._take(rows, scores, slice(done, None))
+
+    def close(self) -> Iterator[Check]:
+        """The checks at the last row."""
+        return self.checks(None, 0, self.progress.tick)
+
+    def checks(self, phase: int | None, row: int, tick: float) -> Iterator[Check]:
+        """Those at the end of a phase, of the rows so far."""
+        for number, view in enumerate(self.views):
+            if view.phase == phase and view.features[0] in self._wanted:
+                yield Check(number, row, self._values(view, tick))
+
+    def _take(self, rows: TimedRows, scores: Floats, which: slice) -> None:
+        if len(values := rows.values[which]):
+            self._grid[:, rows.samples[which]] = scores[which].T
+            self._highest = np.fmax(self._highest, np.fmax.reduce(values))
+            self._lowest = np.fmin(self._lowest, np.fmin.reduce(values))
+
+    def _values(self, view: View, tick: float) -> Floats:
+        start, end = view.parts[0][0], view.parts[-1][1]
+        stretches, scores = _stretches(view.parts), self._grid[:, start:end].astype(np.float64)
+        gaps = np.isnan(scores)
+        share = 1 - stretches.means(gaps.astype(np.float64))
+        share[sparse := share < _ENOUGH] = np.nan
+        if "highest" in view.features:
+            return np.where(sparse[:, 0], np.nan, [self._highest, self._lowest]).ravel()
+        if gaps.any():  # they take the level of the rest, and so add nothing to trend or spread
+            level = np.nan_to_num(stretches.means(np.where(gaps, 0.0, scores)) / share)
+            scores = np.where(gaps, level.repeat([after - first for first, after in view.parts], axis=1), scores)
+        level, trend, spread = stretches.features(scores)
+        found = {"level": np.where(sparse, np.nan, level), "trend": trend / share}
+        found["spread"] = np.log(spread**2 / share + _LEAST_VARIANCE) / 2
+        values = [found[feature].ravel() for feature in view.features]
+        if view.timed:
+            first = self.part_ends.index(view.parts[0][1])
+            values.append(self.progress.durations(tick)[first : first + len(view.parts)])
+        return np.concatenate(values)
+
+
+@cache
+def _stretches(parts: tuple[tuple[int, int], ...]) -> Stretches:
+    return Stretches([end - parts[0][0] for _, end in parts])
+
+
+def whole_profile(rows: TimedRows, scores: Floats, ends: Ends, finish: int) -> list[Floats]:
+    """A whole batch's values in each view. One that it never comes to has those of its last row."""
+    profile = Profile(ends, scores.shape[1], finish)
+    made = {check.number: check.values for check in profile.add(rows, scores)}
+    for phase in {view.phase for number, view in enumerate(profile.views) if number not in made}:
+        made |= {check.number: check.values for check in profile.checks(phase, 0, profile.progress.tick)}
+    return [made[number] for number in range(len(profile.views))]
