@@ -1,6 +1,6 @@
 """Choosing the warp, and the batches that it is learned from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from dlspp_cli.align.methods.indicator import SETBACK, IndicatorWarp, direction,
 from dlspp_cli.align.methods.linear import LinearWarp
 from dlspp_cli.align.methods.steps import StepWarp
 from dlspp_cli.align.methods.warping import TimeWarp
-from dlspp_cli.align.recipe import common_recipe
-from dlspp_cli.align.sampling import lost_at_ends, prevailing_length, shared_length, track
+from dlspp_cli.align.recipe import common_recipe, step_runs
+from dlspp_cli.align.sampling import lost_at_ends, prevailing_length, shared_length, track, usual_interval
 from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.align.usable import Outline
 from dlspp_cli.data.batches import Batch, Batches
@@ -28,6 +28,8 @@ from dlspp_cli.runtime.notes import counted, listing
 EXAMPLES = 60
 #: A warp with more freedom always fits better. `auto` takes one that leaves at most this share of linear's mismatch.
 WORTHWHILE = 0.95
+#: Time warping follows some of the noise too, and so leaves less mismatch than true steps do, by up to this factor.
+_WARPING_ALLOWANCE = 1.25
 _FEWEST_TO_WARP = 16
 #: The typical batch, which places a new batch of odd length, is the mean of this many.
 _TYPICAL_OF = 20
@@ -65,6 +67,25 @@ def choose_warp(
         return _along(batches, _named_indicator(batches, examples, settings.indicator, samples))
     warping = Choice(TimeWarp.learn(examples, samples), "by time warping to a typical batch")
     return warping if method == "dtw" else _best_fitting(batches, examples, warping, samples)
+
+
+def steps_fit_best(batches: Batches, settings: AlignSettings) -> bool:
+    """Whether a column that only looks like a step aligns the batches better than they are aligned without it."""
+    if settings.align != "auto" or settings.indicator:
+        return settings.align == "step"
+    interval = usual_interval(batches)
+    tracks = [track(batches.load(index), interval) for index in _varied(batches, batches.lengths)]
+    usual = np.median([one.length for one in tracks])
+    recipe = common_recipe([step_runs(one) for one in tracks])
+    tracks = [one for one in tracks if step_runs(one).steps == recipe and usual / 2 <= one.length <= 2 * usual]
+    if len(recipe) < 2 or len(tracks) < 2 or len({one.length for one in tracks}) == 1:
+        return False
+    warp = StepWarp.learn(recipe, [step_runs(one) for one in tracks])
+    examples, samples = [one.unbroken() for one in tracks], sum(warp.lengths)
+    by_steps = _mismatch(examples, [warp.ticks(one) for one in tracks], samples)
+    if by_steps > WORTHWHILE or samples < _FEWEST_TO_WARP:
+        return by_steps <= WORTHWHILE
+    return by_steps <= _WARPING_ALLOWANCE * _warp_mismatch(examples, TimeWarp.learn(examples, samples), samples)
 
 
 def keeping_to_clock(
@@ -124,7 +145,7 @@ def _along(batches: Batches, warp: IndicatorWarp) -> Choice:
 
 def _best_fitting(batches: Batches, examples: Sequence[Floats], warping: Choice, samples: int) -> Choice:
     rivals = [*(_along(batches, warp) for warp in _indicators(examples, samples)), warping]
-    mismatches = [_mismatch(examples, rival.warp, samples) for rival in rivals]
+    mismatches = [_warp_mismatch(examples, rival.warp, samples) for rival in rivals]
     if min(mismatches) > WORTHWHILE:
         return _stretching(samples, ", as warping fits little better")
     best = rivals[int(np.argmin(mismatches))]
@@ -177,20 +198,25 @@ def _named_indicator(batches: Batches, examples: Sequence[Floats], name: str | N
     return warp
 
 
-def _mismatch(examples: Sequence[Floats], warp: Warp, samples: int) -> float:
-    """The variance between batches that a warp leaves, as a share of what even stretching leaves."""
+def _warp_mismatch(examples: Sequence[Floats], warp: Warp, samples: int) -> float:
+    ticks = [warp.ticks(track(Batch("", values), None)) for values in examples]
+    return _mismatch(examples, ticks, samples, warp.column if isinstance(warp, IndicatorWarp) else None)
 
-    def variance(targets: Callable[[Floats], Floats]) -> Floats:
+
+def _mismatch(examples: Sequence[Floats], ticks: Sequence[Floats], samples: int, guide: int | None = None) -> float:
+    """The variance between batches that is left at these ticks, as a share of what even stretching leaves.
+
+    The variable that `guide`s the warp is not judged.
+    """
+
+    def variance(targets: Sequence[Floats]) -> Floats:
         # Whole rows, as interpolation would lower the noise by a varying amount.
-        aligned = np.array([at_positions(values, np.rint(targets(values))) for values in examples])
+        aligned = np.array([at_positions(values, np.rint(own)) for values, own in zip(examples, targets, strict=True)])
         aligned -= aligned[:, :1].copy()
         aligned -= aligned.mean(axis=1, keepdims=True)  # no warp mends a batch's offset
         known = np.ma.masked_invalid(aligned)
         return np.asarray(known.var(axis=0).mean(axis=0).filled(0.0))
 
-    before = variance(lambda values: np.linspace(0, len(values) - 1, samples))
-    judged = before > 0
-    after = variance(lambda values: warp.ticks(track(Batch("", values), None)))
-    if isinstance(warp, IndicatorWarp):
-        judged[warp.column] = False
+    before, after = variance([np.linspace(0, len(values) - 1, samples) for values in examples]), variance(ticks)
+    judged = (before > 0) & (np.arange(len(before)) != guide)
     return float(np.mean(after[judged] / before[judged])) if judged.any() else 1.0

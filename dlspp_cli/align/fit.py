@@ -7,7 +7,7 @@ import numpy as np
 
 from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.align.alignment import Alignment
-from dlspp_cli.align.choose import Choice, choose_warp, keeping_to_clock
+from dlspp_cli.align.choose import Choice, choose_warp, keeping_to_clock, steps_fit_best
 from dlspp_cli.align.clock import even_interval, learn_clock
 from dlspp_cli.align.findings import alignment_notes, shared_pace_notes
 from dlspp_cli.align.jumps import without_jumps
@@ -24,6 +24,8 @@ from dlspp_cli.data.phases import even_windows
 from dlspp_cli.prepare.gaps import fill_cube
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.codes import refuse_codes
+from dlspp_cli.read.finish import with_step_as_variable
+from dlspp_cli.read.logs.signs import ways_to_cut
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.notes import counted
@@ -39,7 +41,9 @@ def align(batches: Batches, settings: AlignSettings, samples: int | None = None)
     """
     _require_several(batches)
     refuse_codes(batches)
-    batches, clocks, duration = without_jumps(batches)
+    count, (batches, clocks, duration) = len(batches), without_jumps(batches)
+    if batches.roles.step_guessed and not steps_fit_best(batches, settings):
+        batches = with_step_as_variable(batches)
     batches = batches.noting(*shared_pace_notes(batches))
     ready = batches.complete and batches.one_clock and not batches.steps and samples in (None, batches.lengths[0])
     if ready and settings.align in ("auto", "none") and not settings.indicator:
@@ -49,6 +53,9 @@ def align(batches: Batches, settings: AlignSettings, samples: int | None = None)
         aligned = Aligned(batches, settings, alignment, resampled.cube, resampled.positions, batches.notes)
     else:
         aligned = _align_uneven(batches, settings, samples)
+        if batches.roles.step_guessed and not aligned.alignment.steps:  # the usable batches have one length after all
+            aligned = _align_uneven(with_step_as_variable(batches), settings, samples)
+    _require_most(aligned, count)
     return replace(aligned, alignment=replace(aligned.alignment, duration=duration), clocks=clocks)
 
 
@@ -56,13 +63,25 @@ def _require_several(batches: Batches) -> None:
     if len(batches) < 2:
         raise DlsppError(
             f"The data is one batch of {counted(batches.lengths[0], 'sample')}, and phases are found across several.",
-            "Give more batches; name the column that tells them apart with --batch, or the rows of each with "
-            "--batch-length. `dlspp segment` cuts a single series.",
+            ways_to_cut(batches),
         )
     if batches.roles.batch and 2 * batches.lengths.count(1) > len(batches):
         raise DlsppError(
             f"{batches.lengths.count(1):,} of the {len(batches):,} batches have one sample, and so no phases.",
             f"{batches.roles.batch} tells rows apart, not batches: name another column with --batch.",
+        )
+
+
+def _require_most(aligned: Aligned, count: int) -> None:
+    """If most batches do not fit, it is the reading that is wrong."""
+    if 2 * len(aligned.batches) < count:
+        reasons = " ".join(
+            note.message for note in aligned.notes if note.message.startswith(("Left out as", "Left out for"))
+        )
+        raise DlsppError(
+            f"Only {len(aligned.batches):,} of the {count:,} batches could be used. {reasons}",
+            "Check the roles with `dlspp inspect`, and correct --batch, --time or --step. If these batches are rightly "
+            "left out, name them in --exclude-batches.",
         )
 
 

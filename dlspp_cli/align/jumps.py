@@ -113,6 +113,9 @@ def _kind(batch: Batch, pause: Pause, usual: UsualDuration) -> str | None:
     """What a pause is; None if it is a plain hole."""
     time = _time(batch)
     before, after = pause.start - time[0], time[-1] - pause.stop
+    # Rows that are missing within a batch of the usual duration, as where nobody samples at night, are a hole.
+    if abs(time[-1] - time[0] - usual.median) < max(usual.spread, usual.median / 4) < pause.lost:
+        return None
     if pause.dominant and min(pause.row, len(time) - pause.row) <= LOST_AT_ENDS:
         return "wild-time"
     if pause.dominant and (min(before, after) > 0.75 * usual.median or _starts_again(batch.values, pause.row)):

@@ -47,16 +47,20 @@ def usable_batches(batches: Batches, outlines: Sequence[Outline]) -> tuple[Batch
     """The batches and variables that are fit for use, with notes on the others."""
     lengths, missing = np.array([one.length for one in outlines]), np.array([one.missing for one in outlines])
     in_holes = np.array([one.in_holes for one in outlines])
+    # A batch with as many rows as the others lacks nothing, however unevenly it was sampled.
+    rows = np.array(batches.lengths)
+    lacking = np.minimum(in_holes, np.maximum(1 - rows / np.median(rows), 0))
     # One wrong date makes a batch seem endless, so its holes do not count towards the usual duration.
     usual = np.median(np.where(in_holes > MOSTLY_MISSING, lengths * (1 - in_holes), lengths))
+    lacking = np.where(lengths > 2 * np.median(lengths), in_holes, lacking)
     brief, endless = lengths < CUT_SHORT * usual, lengths * (1 - in_holes) > ENDLESS * usual
     recipe = common_recipe([one.runs for one in outlines])
     unfinished = np.array([bool(recipe) and recipe[-1] not in one.runs.steps for one in outlines]) & ~brief
     whole = ~(brief | endless | unfinished)
     recorded = whole & (missing.min(axis=1) <= MOSTLY_MISSING)
     usable, variable_notes = usable_variables(batches, missing[recorded if recorded.any() else whole].mean(axis=0))
-    empty = whole & (1 - (1 - missing[:, usable].mean(axis=1)) * (1 - in_holes) > MOSTLY_MISSING)
-    sparse = empty & (in_holes > missing[:, usable].mean(axis=1))
+    empty = whole & (1 - (1 - missing[:, usable].mean(axis=1)) * (1 - lacking) > MOSTLY_MISSING)
+    sparse = empty & (lacking > missing[:, usable].mean(axis=1))
     in_turn = f"--ignore '{batches.roles.time}' takes the rows in turn."
     last_step = batches.steps[recipe[-1]] if recipe else ""
     notes = [

@@ -5,7 +5,7 @@ import typer
 from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.cli.options import phases as search
 from dlspp_cli.cli.options import reading
-from dlspp_cli.cli.options.output import Format
+from dlspp_cli.cli.options.output import Folder, Format
 from dlspp_cli.cli.options.parsers import settings_from
 from dlspp_cli.cli.output import deliver
 from dlspp_cli.read.settings import ReadSettings
@@ -43,16 +43,19 @@ def inspect(
     batch_length: reading.BatchLength = None,
     align: search.Align = None,
     indicator: search.Indicator = None,
+    output: Folder = None,
     format: Format = None,
 ) -> None:
     """Show what was read, and what is wrong with it.
 
     Lists the role of each column, the batches' lengths and sampling, and each problem with the option that deals
-    with it. Run it first on a new export.
+    with it. Run it first on a new export. With -o it writes layout.toml, which you can edit and give to --layout.
     """
     from dlspp_cli.pipeline.inspect import inspect_batches
     from dlspp_cli.read.load import read_batches
+    from dlspp_cli.results.base import Origin
     from dlspp_cli.results.inspect import InspectResult
 
     read, aligning = settings_from(context, ReadSettings), settings_from(context, AlignSettings)
-    deliver(InspectResult(inspect_batches(read_batches(data, read), aligning)), format)
+    InspectResult.require_writable(output, data)
+    deliver(InspectResult(inspect_batches(read_batches(data, read), aligning), Origin(data)), format, output)

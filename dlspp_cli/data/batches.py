@@ -1,6 +1,6 @@
 """Batches as they were recorded: of any length, with gaps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone
 from operator import index as as_index
@@ -29,25 +29,53 @@ class Batch:
 
 @dataclass(frozen=True)
 class Roles:
-    """The names of the columns that are not variables, and how the time is written.
+    """The columns that are not variables, and how the clock, the codes and the batches are read. A model keeps this.
 
-    `date` holds the day where `time` holds only the time of day. `date_order` is "dmy" or "mdy" where it matters, and
-    `utc_offset` is in seconds, where the timestamps state one. `unused` pairs each other column with what it is.
+    `unused` pairs each other column with what it is. Fields that are named as options mean what those do.
     """
 
     batch: str | None = None
     time: str | None = None
     step: str | None = None
+    #: The step is known only by its levels, and so may be a set-point or a switch.
+    step_guessed: bool = False
+    tag: str | None = None
+    value: str | None = None
     timestamps: bool = False
+    #: The clock has no date: it is a time of day, or a duration such as 26:00:00.
     time_of_day: bool = False
+    #: The column of the day, where `time` holds only the time of day.
     date: str | None = None
     date_order: str | None = None
+    time_format: str | None = None
+    timezone: str | None = None
+    #: In seconds, where the timestamps state one.
     utc_offset: float | None = None
+    #: Where the clock starts again at each step: the usual time between two rows.
+    step_interval: float | None = None
+    #: The scheme of the quality codes.
+    quality: str | None = None
+    good: tuple[str, ...] = ()
+    #: The variables that are logged on change, or rarely.
+    rare: tuple[str, ...] = ()
+    batch_when: str | None = None
+    #: A condition that becomes true with the first row of each batch of a continuous log.
+    batch_start: str | None = None
+    batch_pause: str | None = None
     unused: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def in_seconds(self) -> bool:
+        return self.timestamps or self.time_of_day
+
+    @property
+    def cuts(self) -> bool:
+        """Whether the batches are cut from a continuous log."""
+        return bool(self.batch_when or self.batch_start or self.batch_pause)
 
     def interval_text(self, interval: float) -> str:
         """A time between two rows, with its unit as far as that is known."""
-        if not (self.timestamps or self.time_of_day):
+        if not self.in_seconds:
             return f"{interval:.4g} in {self.time}"
         units = (("d", 86_400), ("h", 3600), ("min", 60))
         unit, seconds = next(((unit, seconds) for unit, seconds in units if interval >= 0.999 * seconds), ("s", 1))
@@ -60,7 +88,8 @@ class Batches:
 
     Where the input is one array, `cube` gives the same values, gaps included, many batches at a time. `complete`
     promises that there are no gaps, and `one_clock` that all batches have the same rows at the same intervals.
-    `missing` are the codes that were read as gaps.
+    `missing` are the codes that were read as gaps, and `description` has the keys of a layout file that reads the same
+    again. `step_place` is where a guessed step would stand among the variables.
     """
 
     names: tuple[str, ...]
@@ -76,6 +105,8 @@ class Batches:
     complete: bool = False
     one_clock: bool = False
     missing: tuple[str, ...] = ()
+    description: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    step_place: int = 0
 
     def __len__(self) -> int:
         return len(self.names)
@@ -166,6 +197,10 @@ def clock_text(roles: Roles, value: float) -> str | float:
     if not roles.timestamps:
         return int(value) if float(value).is_integer() and abs(value) < 2**53 else float(value)
     moment = datetime(1970, 1, 1) + timedelta(seconds=round(float(value) + (roles.utc_offset or 0), 6))
-    if roles.utc_offset is not None:
-        moment = moment.replace(tzinfo=timezone(timedelta(seconds=roles.utc_offset)))
+    if roles.utc_offset is not None or roles.timezone:
+        moment = moment.replace(tzinfo=timezone(timedelta(seconds=roles.utc_offset or 0)))
+    if roles.timezone:
+        from zoneinfo import ZoneInfo
+
+        moment = moment.astimezone(ZoneInfo(roles.timezone))
     return moment.isoformat(" ", "auto" if moment.microsecond % 1000 or not moment.microsecond else "milliseconds")

@@ -16,6 +16,18 @@ _ROLES = Object(
     date=Key("date", Maybe(TEXT)),
     date_order=Key("date_order", Maybe(TEXT)),
     utc_offset=Key("utc_offset", Maybe(NUMBER)),
+    step_guessed=Key("step_guessed", SWITCH),
+    tag=Key("tag", Maybe(TEXT)),
+    value=Key("value", Maybe(TEXT)),
+    time_format=Key("time_format", Maybe(TEXT)),
+    timezone=Key("timezone", Maybe(TEXT)),
+    step_interval=Key("step_interval", Maybe(NUMBER)),
+    quality=Key("quality", Maybe(TEXT)),
+    good=Key("good", TEXTS),
+    rare=Key("rare", TEXTS),
+    batch_when=Key("batch_when", Maybe(TEXT)),
+    batch_start=Key("batch_start", Maybe(TEXT)),
+    batch_pause=Key("batch_pause", Maybe(TEXT)),
 )
 
 INPUTS = Object(
@@ -33,7 +45,7 @@ def inputs_of_format_1(model: dict[str, Any]) -> dict[str, Any]:
     """This part, from a whole model of format 1."""
     guide = model["timeline"]["guide"]
     return {
-        "roles": model["roles"],
+        "roles": _ROLES.write(Roles()) | model["roles"],
         "variables": model["variables"],
         "units": model["units"],
         "missing": model["missing"],

@@ -16,7 +16,7 @@ from dlspp_cli.maths.moments import is_frozen
 from dlspp_cli.prepare.gaps import usable_variables
 from dlspp_cli.prepare.standardize import CellStatistics, measure_cells
 from dlspp_cli.read.codes import split_off_codes
-from dlspp_cli.read.steps import few_runs, levels_in_turn
+from dlspp_cli.read.steps import few_runs, levels_in_turn, without_step
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.runtime.shell import typed_option
@@ -47,18 +47,21 @@ class Inspection:
 def inspect_batches(batches: Batches, settings: AlignSettings) -> Inspection:
     """Look the batches over. What would stop the other commands is one more problem here."""
     batches, codes = split_off_codes(batches)
-    ranges = _Ranges(batches)
-    found = [*_frozen(batches, ranges), *codes, *_counters(batches), *_totalizers(batches, ranges)]
-    aligned, notes = None, batches.notes
+    aligned, cells, troubles = None, None, []
     try:
         if len(batches) == 1:
-            found += usable_variables(batches, ranges.missing / batches.lengths[0])[1]
+            troubles += usable_variables(batches, np.isnan(batches.load(0).values).mean(axis=0))[1]
         aligned = align(batches, settings)
-        notes = aligned.notes
         cells = measure_cells(aligned.cube)
-        found += [*_identical(aligned, cells, ranges.constant(batches)), *_outlying(aligned, cells)]
     except DlsppError as error:
-        found.append(Note("one-batch" if len(batches) == 1 else "unusable", "found", *error.as_typed))
+        troubles.append(Note("one-batch" if len(batches) == 1 else "unusable", "found", *error.as_typed))
+    notes = (aligned or batches).notes
+    if aligned and batches.roles.step and not aligned.batches.roles.step:
+        batches = without_step(batches)
+    ranges = _Ranges(batches)
+    found = [*_frozen(batches, ranges), *codes, *_counters(batches), *_totalizers(batches, ranges), *troubles]
+    if aligned and cells:
+        found += [*_identical(aligned, cells, ranges.constant(batches)), *_outlying(aligned, cells)]
     interval = usual_interval(batches) or _mean_interval(batches)
     even = all(track(batch, interval).is_even for batch in batches)
     return Inspection(batches, aligned, _columns(batches, ranges), interval, even, (*notes, *found))

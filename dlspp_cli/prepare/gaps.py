@@ -36,9 +36,12 @@ def usable_variables(batches: Batches, missing: Floats) -> tuple[list[int], list
         for name, share in zip(batches.variables, missing, strict=True)
         if share > MOSTLY_MISSING
     ]
-    if len(empty) == len(missing):
+    if 2 * len(empty) > len(missing):
         raise DlsppError(
-            f"Every variable is more than half missing: {listing(empty)}.", "Export the data at the rate it is logged."
+            f"{'Every variable is' if len(empty) == len(missing) else 'Most variables are'} more than half missing: "
+            f"{listing(empty)}.",
+            "Name the variables to use in --variables. If quality codes are misread, give --good. If the values are "
+            "logged on change, list them as rare in the layout file that `dlspp inspect -o DIR` writes.",
         )
     message = f"Left out as more than half missing: {listing(empty, 20)}."
     note = Note("missing-variable", "changed", message, "--ignore leaves a variable out without this note.")

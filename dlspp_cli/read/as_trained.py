@@ -11,6 +11,8 @@ from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.missing import blank_out, numeric_codes
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.labels import step_numbers
+from dlspp_cli.read.spelling.names import match
+from dlspp_cli.read.steps import with_step, without_step
 
 
 def read_as_trained(source: Any, reading: ReadSettings, expected: Expected) -> tuple[Batches, list[int]]:
@@ -19,11 +21,12 @@ def read_as_trained(source: Any, reading: ReadSettings, expected: Expected) -> t
     The batches lose their times unless those count in the units of training.
     """
     batches = source if isinstance(source, Batches) else read_batches(source, reading, expected)
+    batches = _with_trained_step(batches, expected)
     roles = batches.roles
     unasked = [name for name, role in roles.unused if role == "not asked for"]
     places, notes = expected.columns(batches.variables, batches.units, unasked)
     expected.require_steps(roles.step)
-    on_clock = expected.shares_clock(roles.time, roles.timestamps or roles.time_of_day)
+    on_clock = expected.shares_clock(roles.time, roles.in_seconds)
     columns = [place or 0 for place in places]
     absent = [own for own, place in enumerate(places) if place is None]
     codes = numeric_codes(ReadSettings(missing=tuple(set(expected.missing) - set(batches.missing))))
@@ -46,6 +49,17 @@ def read_as_trained(source: Any, reading: ReadSettings, expected: Expected) -> t
         complete=False,
     )
     return with_step_numbers(brought, expected.steps), absent
+
+
+def _with_trained_step(batches: Batches, expected: Expected) -> Batches:
+    """Batches that were read by themselves may have guessed at their step otherwise than training did."""
+    own, trained = batches.roles.step, expected.roles.step if expected.steps else None
+    if own and (match(own, expected.variables) or (batches.roles.step_guessed and not match(own, [trained or ""]))):
+        batches, own = without_step(batches), None
+    if not own and trained and (name := match(trained, batches.variables)):
+        batches = with_step(batches, batches.variables.index(name), None)
+    guessed = bool(batches.roles.step) and expected.roles.step_guessed
+    return replace(batches, roles=replace(batches.roles, step_guessed=guessed))
 
 
 def with_step_numbers(batches: Batches, steps: tuple[str, ...]) -> Batches:

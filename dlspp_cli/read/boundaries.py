@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dlspp_cli.data.phases import Ends, spans
-from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.sources import Source, find_sources
 from dlspp_cli.read.spelling.names import match
 from dlspp_cli.read.spelling.numbers import parse_number
@@ -39,7 +39,7 @@ def read_boundaries(given: Path | Sequence[int], samples: int) -> Boundaries:
 def _from_table(source: Source, samples: int) -> Ends:
     from dlspp_cli.read.text.delimited import read_text
 
-    table = read_text(source, ReadSettings())
+    table = read_text(source, Given())[0]
     blocks = list(table.blocks())
 
     def column(wanted: str) -> list[Any] | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from dlspp_cli.data.batches import Batches, Roles
-from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.spelling.names import match, numbered, same_unit
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
@@ -28,13 +28,23 @@ class Expected:
         roles = replace(batches.roles, unused=())
         return cls(roles, batches.variables, batches.units, batches.missing, steps, indicator)
 
-    def settings(self, given: ReadSettings, names: Sequence[str]) -> ReadSettings:
+    def settings(self, given: Given, names: Sequence[str]) -> Given:
         """What the user left open is as in training, as far as the columns `names` go."""
+        if given.sparse == "interpolate":
+            cause = "--sparse interpolate needs a later row, and new batches are read as their rows come."
+            raise DlsppError(cause, "Give --sparse hold, or leave the option out.")
         taken = [match(name, names) for name in (given.batch, given.time, given.step, *given.ignore) if name]
         roles, free = self.roles, [name for name in names if name not in taken]
         batch, time, step = (name and match(name, free) for name in (roles.batch, roles.time, roles.step))
+        tag, value = (
+            name and roles.tag and match(roles.tag, free) and match(name, free) for name in (roles.tag, roles.value)
+        )
         return replace(
             given,
+            tag=given.tag or tag,
+            value=given.value or value,
+            timezone=given.timezone or roles.timezone,
+            rare=given.rare or roles.rare or (self.variables if given.sparse == "hold" else ()),
             batch=given.batch or batch,
             time=given.time or time,
             step=given.step or step,
@@ -79,7 +89,7 @@ class Expected:
 
     def shares_clock(self, time: str | None, in_seconds: bool) -> bool:
         """Whether a time column counts in the units of training. Numbers must stand under the same name for that."""
-        if not (time and self.roles.time) or in_seconds != (self.roles.timestamps or self.roles.time_of_day):
+        if not (time and self.roles.time) or in_seconds != self.roles.in_seconds:
             return False
         return in_seconds or match(self.roles.time, [time]) is not None
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.read.codes import code_notes
+from dlspp_cli.read.layout_file import Given, stated
 from dlspp_cli.read.missing import gap_notes
-from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import fold, is_identifier, is_none, match, rank, require, tidy
-from dlspp_cli.read.steps import find_step, lasts, levels_in_turn, with_step
+from dlspp_cli.read.steps import find_step, lasts, levels_in_turn, recurring_words, with_step, without_step
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, counted, listing
 
@@ -29,7 +29,7 @@ class Found:
     suspects: Collection[str] | None = None
 
 
-def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batches:
+def finish(found: Found, settings: Given, watched: bool = False) -> Batches:
     """The batches and variables that are asked for. In those that are `watched`, a wild value may be the fault."""
     batches = _without_excluded(found.batches, settings.exclude_batches)
     if not found.named and _are_new_names(settings.variables, batches.variables):
@@ -39,20 +39,8 @@ def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batch
     ignored = {require(name, [*names, *unused, *keys], "column", "--ignore") for name in settings.ignore}
     wanted = [require(name, names, "variable", "--variables") for name in settings.variables]
     free = [column for column, name in enumerate(names) if name not in (*ignored, *wanted, *keys)]
-    if is_none(settings.step, names):
-        step = None
-    elif settings.step:
-        step = names.index(require(settings.step, names, "column", "--step"))
-    else:
-        step = find_step(batches, free, list(found.levels))
-    if step is not None:
-        batches = with_step(batches, step, found.levels.get(names[step]))
-        if not (settings.step or wanted or names[step] in found.levels) and rank(names[step], "step") is None:
-            message = (
-                f"{names[step]} is guessed to be the step, as it runs through the same levels in every batch, and so "
-                "is neither modelled nor watched; --step none keeps it as a variable."
-            )
-            batches = batches.noting(Note("guessed-step", "assumed", message))
+    batches, step = _with_found_step(replace(found, batches=batches), settings, free, watched)
+    wanted = [name for name in wanted if name != batches.roles.step]
     others = {
         names[column]: _other_role(batches, column, found, bool(wanted), step) for column in free if column != step
     }
@@ -61,12 +49,51 @@ def finish(found: Found, settings: ReadSettings, watched: bool = False) -> Batch
     if not chosen:
         raise no_variables([*keys, *names, *dict(batches.roles.unused)])
     places = {name: column for column, name in enumerate(names)}
+    batches = replace(batches, step_place=sum(places[name] < (step or 0) for name in chosen))
     batches = batches.select_variables([places[name] for name in chosen])
     batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())), missing=settings.missing)
     batches = batches.noting(*gap_notes(batches, found.tokens))
     if not watched and "none" not in settings.missing:
         batches = batches.noting(*code_notes(batches, found.suspects if names == found.batches.variables else None))
-    return replace(batches, notes=(*_role_notes(batches), *batches.notes))
+    return _with_role_notes(replace(batches, description={**_description(batches), **stated(settings)}))
+
+
+def with_step_as_variable(batches: Batches) -> Batches:
+    """For a step that was only guessed, and does not align the batches."""
+    message = f"{batches.roles.step} runs through the same levels in every batch, but does not align them."
+    note = Note("no-step", "assumed", message, f"--step '{batches.roles.step}' makes it the step.")
+    return _with_role_notes(without_step(batches).noting(note))
+
+
+def _with_found_step(found: Found, settings: Given, free: Sequence[int], watched: bool) -> tuple[Batches, int | None]:
+    batches, names = found.batches, found.batches.variables
+    if is_none(settings.step, names):
+        return batches, None
+    if wanted := settings.step or batches.roles.step:
+        step: int | None = names.index(require(wanted, names, "column", "--step"))
+    else:
+        step = find_step(batches, free, list(found.levels))
+    if step is None:
+        worded = [names[c] for c in free if found.levels.get(names[c]) and not watched and recurring_words(batches, c)]
+        message = "{0} runs through the same words in most batches; if they are recipe steps, add --step '{0}'."
+        return batches.noting(*(Note("likely-step", "assumed", message.format(name)) for name in worded)), None
+    batches = with_step(batches, step, found.levels.get(names[step]))
+    guessed = not wanted and rank(names[step], "step") is None
+    return replace(batches, roles=replace(batches.roles, step_guessed=guessed)), step
+
+
+def _description(batches: Batches) -> dict[str, object]:
+    """The variables are left open, so that a later export may have more."""
+    roles = batches.roles
+    keys = ("batch", "time", "tag", "value", "date_order", "time_format", "timezone", "rare")
+    described = {key: getattr(roles, key) for key in (*keys, "batch_when", "batch_start", "batch_pause")}
+    good = (roles.quality,) if roles.quality in ("opc-da", "opc-ua") else ()
+    return {**described, "good": good, "step": None if roles.step_guessed else roles.step, **batches.description}
+
+
+def _with_role_notes(batches: Batches) -> Batches:
+    others = (note for note in batches.notes if note.kind not in ("roles", "unused-columns", "guessed-step"))
+    return replace(batches, notes=(*_role_notes(batches), *others))
 
 
 def no_variables(columns: Sequence[str]) -> DlsppError:
@@ -127,6 +154,12 @@ def _role_notes(batches: Batches) -> Iterator[Note]:
     yield Note(
         "roles", "assumed", f"{size}{'; ' if keys else ''}{', '.join(keys)}.", "--batch, --time and --step name others."
     )
+    if roles.step_guessed:
+        message = (
+            f"{roles.step} is guessed to be the step, as it runs through the same levels in every batch. While it "
+            "aligns the batches it is no variable; --step none keeps it as one."
+        )
+        yield Note("guessed-step", "assumed", message)
     evident = ("ignored", "not asked for", "tag", "value", "unit")
     idle = [
         f"{name} ({role})"

@@ -12,6 +12,7 @@ from dlspp_cli.read.arrays.build import is_table, read_arrays
 from dlspp_cli.read.arrays.named import NamedArray, choose_array
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.finish import finish
+from dlspp_cli.read.layout_file import Given, with_layout_file
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.sources import Source, find_sources
 from dlspp_cli.read.spelling.names import numbered
@@ -40,7 +41,8 @@ def read_series(source: Any, settings: ReadSettings) -> Batches:
     return batches
 
 
-def _read(source: Any, settings: ReadSettings, series: bool, expected: Expected | None = None) -> Batches:
+def _read(source: Any, options: ReadSettings, series: bool, expected: Expected | None = None) -> Batches:
+    settings = with_layout_file(options)
     paths = source if isinstance(source, list | tuple) else [source]
     skipped: list[str] = []
     if paths and all(isinstance(path, str | os.PathLike) for path in paths):
@@ -56,20 +58,31 @@ def _read(source: Any, settings: ReadSettings, series: bool, expected: Expected 
             f"The input mixes tables ({tables[0].source}) with arrays ({arrays[0].source}).",
             "Name the files of one kind.",
         )
+    if (
+        tables
+        and settings.axes
+        and settings.axes.lower() not in ("btv", "tv")
+        and not any(table.headed for table in tables)
+    ):
+        from dlspp_cli.read.tables.transposed import as_array
+
+        tables, arrays = [], [as_array(tables, settings.axes.lower())]
+    if arrays and settings.cuts:
+        raise DlsppError(f"{arrays[0].source} is no continuous log.", "Give --batch-when and --batch-pause a table.")
     if expected:
-        settings = expected.settings(settings, (arrays[0].variables or ()) if arrays else tables[0].names)
+        settings = expected.settings(
+            settings, (arrays[0].variables or ()) if arrays else max(tables, key=lambda one: one.size).names
+        )
     watched = expected is not None
     if arrays:
         return finish(read_arrays(arrays, settings), settings, watched)
     from dlspp_cli.read.tables.build import read_tables
 
-    return finish(
-        read_tables(tables, skipped, settings, series, expected.roles if expected else None), settings, watched
-    )
+    return finish(read_tables(tables, skipped, settings, series, expected), settings, watched)
 
 
 def _open(
-    sources: Sequence[Source], settings: ReadSettings, series: bool, skipped: list[str]
+    sources: Sequence[Source], settings: Given, series: bool, skipped: list[str]
 ) -> tuple[list[Table], list[NamedArray]]:
     """What the files hold. Those of a folder that hold no data, such as a read-me, are added to `skipped`."""
     tables, arrays, refusals = [], [], []
@@ -89,7 +102,7 @@ def _open(
     return tables, arrays
 
 
-def _tables(source: Source, settings: ReadSettings, series: bool, skipped: list[str]) -> list[Table]:
+def _tables(source: Source, settings: Given, series: bool, skipped: list[str]) -> list[Table]:
     if source.format == "Parquet":
         from dlspp_cli.read.tables.frames import read_parquet
 
@@ -102,7 +115,7 @@ def _tables(source: Source, settings: ReadSettings, series: bool, skipped: list[
         return sheets
     from dlspp_cli.read.text.delimited import read_text
 
-    return [read_text(source, settings, series)]
+    return read_text(source, settings, series)
 
 
 def _named_array(source: Source, settings: ReadSettings) -> NamedArray:

@@ -29,6 +29,21 @@ _SIGNATURES = {
     b"MATLAB 7.3 MAT": "MATLAB 7.3",
     b"\x89HDF": "HDF5",
 }
+#: Formats that are not read, so that they are refused by name.
+_OTHERS = {
+    b"%PDF": "a PDF document",
+    b"SQLite format": "an SQLite database",
+    b"TDSm": "a TDMS file",
+    b"ARROW1": "an Arrow or Feather file",
+    b"\x80\x04\x95": "a Python pickle",
+    b"\x80\x05\x95": "a Python pickle",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"(\xb5/\xfd": "a Zstandard archive",
+}
 # MATLAB 4 has no signature, but starts with five small 32-bit integers and a name.
 _MATLAB_4 = re.compile(  # in either byte order
     rb"(?s)([\0-\x34]\0\0\0.{8}[\0\1]\0\0\0.\0\0\0|\0\0[\3\4]..{8}\0\0\0[\0\1]\0\0\0.)[A-Za-z]"
@@ -86,6 +101,9 @@ def _files(name: str) -> list[Source]:
         return [_spooled(sys.stdin.buffer, "standard input", "stdin")]
     path = Path(name).expanduser()
     try:
+        if path.is_dir() and (parts := sorted(path.glob("*=*/**/*.parquet"))):
+            size = sum(part.stat().st_size for part in parts)
+            return [replace(_on_disk(parts[0]), name=name, label=path.name, size=size, path=path, format="Parquet")]
         if path.is_dir():
             inside = [file for file in path.iterdir() if file.is_file() and _is_data(file.name)]
             if not inside:
@@ -131,6 +149,10 @@ def format_of(start: bytes) -> str:
 def _identified(source: Source, depth: int = 0) -> list[Source]:
     with readable(source), source.open() as stream:
         start = stream.read(32)
+    if other := next((name for signature, name in _OTHERS.items() if start.startswith(signature)), None):
+        raise DlsppError(
+            f"{source.name} is {other}, which is not read.", "Export or unpack it as CSV, Excel or Parquet."
+        )
     found = format_of(start)
     source = replace(source, format=found)
     if found not in ("gzip", "ZIP"):

@@ -10,6 +10,7 @@ from dlspp_cli.data.batches import Batch, Batches
 from dlspp_cli.maths.arrays import Floats, carried
 from dlspp_cli.read.spelling.labels import number_label
 from dlspp_cli.read.spelling.names import rank
+from dlspp_cli.read.spelling.numbers import parse_number
 from dlspp_cli.runtime.errors import DlsppError
 
 MOST_STEPS = 60
@@ -30,7 +31,11 @@ def levels_in_turn(values: Floats) -> tuple[float, ...]:
 
 def few_runs(batches: Batches) -> list[int]:
     """The columns that, in the longest batch, run through a few levels and do not return to any."""
-    values = batches.load(int(np.argmax(batches.lengths))).values
+    return level_columns(batches.load(int(np.argmax(batches.lengths))).values)
+
+
+def level_columns(values: Floats) -> list[int]:
+    """The same for one batch."""
     most = min(MOST_UNNAMED_STEPS, len(values) // 3)
     steady = np.flatnonzero((np.abs(np.diff(values, axis=0)) > 0).sum(axis=0) < most).tolist()
     runs = {column: levels_in_turn(values[:, column]) for column in steady}
@@ -86,6 +91,32 @@ def with_step(batches: Batches, column: int, texts: Sequence[str] | None) -> Bat
 
     steps = tuple(number_label(level) if texts is None else texts[int(level)] for level in recipe)
     return replace(batches, load=load, steps=steps, roles=replace(batches.roles, step=name))
+
+
+def without_step(batches: Batches) -> Batches:
+    """The batches with no steps. A step column of numbers is a variable again."""
+    name, place, levels = batches.roles.step or "", batches.step_place, np.array(list(map(parse_number, batches.steps)))
+    roles = replace(batches.roles, step=None, step_guessed=False)
+    if np.isnan(levels).any():
+        roles = replace(roles, unused=(*roles.unused, (name, "text")))
+        return replace(batches, load=lambda index: replace(batches.load(index), steps=None), steps=(), roles=roles)
+
+    def load(index: int) -> Batch:
+        batch = batches.load(index)
+        return Batch(batch.name, np.insert(batch.values, place, levels[batch.steps], axis=1), batch.time)
+
+    place = min(place, len(batches.variables))
+    variables, units = (
+        (*one[:place], new, *one[place:]) for one, new in ((batches.variables, name), (batches.units, ""))
+    )
+    return replace(batches, variables=variables, units=units, load=load, steps=(), roles=roles, cube=None)
+
+
+def recurring_words(batches: Batches, column: int) -> bool:
+    """Whether a column of labels runs through the same turns in most batches, though some come again."""
+    turns = Counter(levels_in_turn(batch.values[:, column]) for batch in batches[:50])
+    recipe, count = turns.most_common(1)[0]
+    return len(set(recipe)) > 2 and 2 * len(recipe) < min(batches.lengths) and 2 * count > turns.total() > 1
 
 
 def lasts(batches: Batches, column: int, worded: bool = False) -> bool:

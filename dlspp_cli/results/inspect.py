@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from statistics import median
 
 from dlspp_cli.pipeline.inspect import Inspection
+from dlspp_cli.read.layout_file import layout_text
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import counted, listing, sized
 from dlspp_cli.write.records import data_record
@@ -13,6 +14,8 @@ from dlspp_cli.write.text import Columns, Record, as_records
 
 @dataclass(frozen=True)
 class InspectResult(Result):
+    FILES = ("layout.toml",)
+
     found: Inspection
     origin: Origin = field(default_factory=Origin)
 
@@ -39,6 +42,9 @@ class InspectResult(Result):
             "problems": [asdict(note) for note in seen.problems],
             "notes": [asdict(note) for note in seen.notes],
         }
+
+    def _contents(self) -> dict[str, str]:
+        return {"layout.toml": layout_text(self.found.batches)}
 
     def summary(self) -> Iterator[str | Columns]:
         seen = self.found

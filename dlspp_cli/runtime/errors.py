@@ -6,7 +6,7 @@ import re
 _OPTION = re.compile(r"(?<![\w'\"-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?:(?P<joint>[ =])(?P<value>'[^']*'|[^\s,;]*\w))?")
 _CHOICE = re.compile(
     r"none|all|auto|linear|step|indicator|dtw|exact|bottom-up|top-down|sliding-window|q|mean|line|calibrated|"
-    r"dmy|mdy|ymd|point|comma|[bvt]{2,3}"
+    r"dmy|mdy|ymd|point|comma|[bvt]{2,3}|hold|interpolate|missing|opc-da|opc-ua"
 )
 _NUMBER = re.compile(r"-?[\d.]+(e[+-]?\d+)?")
 

@@ -256,7 +256,7 @@ def test_every_spelling_gives_the_same_batches(tmp_path_factory, seed, encoding,
 
 
 def test_a_file_in_many_blocks_and_on_disk_is_read_like_a_small_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("dlspp_cli.read.text.blocks.BLOCK_CHARACTERS", 1500)
+    monkeypatch.setattr("dlspp_cli.read.text.blocks.BLOCK_BYTES", 1500)
     monkeypatch.setattr("dlspp_cli.read.tables.gather.RESIDENT_BYTES", 2000)
     batches = make_batches(4, True)
     frame_of(batches).sample(frac=1, random_state=0).assign(note="a\nb").to_csv(tmp_path / "a.csv", index=False)

@@ -425,14 +425,14 @@ def test_a_clock_that_disagrees_and_columns_of_words_are_named(read):
     frame["flow time"], frame["pH time"] = frame.time, stamped(datetime(2024, 5, 1, 0, 10)).time
     text = said(read(frame.assign(pump=frame.index % 7 > 2, started=frame.time[0])))
     assert "other clocks differ: pH time by 10 min." in text
-    assert "valve (text), pump (text)" in text
+    assert "valve (text)." in text
 
 
 def test_the_footers_of_a_folder_make_one_note(tmp_path):
     for number, name in enumerate("ab"):
         (tmp_path / f"{name}.csv").write_text(plant([name]).to_csv(index=False) + f"Max,19,{number},9\n")
     [note] = [note for note in read_batches(tmp_path, ReadSettings()).notes if note.kind == "footer"]
-    assert f"2 lines below the table in {tmp_path / 'a.csv'}, {tmp_path / 'b.csv'}" in note.message
+    assert f"2 lines within or below the table in {tmp_path / 'a.csv'}, {tmp_path / 'b.csv'}" in note.message
 
 
 @pytest.mark.parametrize("keys", ["batch", ["batch"]])

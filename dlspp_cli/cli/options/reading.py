@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from dlspp_cli.cli.options.parsers import number, one_of
-from dlspp_cli.read.settings import DATE_ORDERS, DECIMAL_MARKS
+from dlspp_cli.read.settings import DATE_ORDERS, DECIMAL_MARKS, SPARSE
 
 _table = partial(typer.Option, rich_help_panel="Reading tables")
 _array = partial(typer.Option, rich_help_panel="Reading arrays")
@@ -32,13 +32,17 @@ Axes = Annotated[
 ]
 BatchLength = Annotated[Any, _array(metavar="N", parser=number, help="Rows per batch of a stacked matrix.")]
 Layout = Annotated[str | None, _table(metavar="FILE", help="A layout.toml from dlspp inspect; options override it.")]
-Separator = Annotated[str | None, _table(metavar="MARK", help="What stands between the cells.")]
+Separator = Annotated[str | None, _table(metavar="MARK", help="What stands between the cells: a sign, tab or blanks.")]
 HeaderRow = Annotated[Any, _table(metavar="N", parser=number, help="The line that names the columns, or none.")]
-Tag = Annotated[str | None, _table(metavar="COLUMN", help="The column of a tall table that names the variable.")]
+Tag = Annotated[
+    str | None, _table(metavar="COLUMN", help="The column of a tall table that names the variable, or none.")
+]
 Value = Annotated[str | None, _table(metavar="COLUMN", help="The column of a tall table that holds the value.")]
 TimeFormat = Annotated[str | None, _table(metavar="FORMAT", help="How the time is written, such as %M:%S.")]
 Timezone = Annotated[str | None, _table(metavar="NAME", help="The zone of local times, such as Europe/Berlin.")]
-Good = Annotated[list[str] | None, _table(metavar="CODES", help="The quality codes that mean good.")]
-Sparse = Annotated[str | None, _table(metavar="NAME", help="Between rare values: hold, interpolate or missing.")]
+Good = Annotated[
+    list[str] | None, _table(metavar="CODES", help="The quality codes that mean good, or opc-da, opc-ua or all.")
+]
+Sparse = Annotated[str | None, _table(**one_of("What lies between the values of a rarely logged variable", SPARSE))]
 BatchWhen = Annotated[str | None, _table(metavar="CONDITION", help='Cut a log into batches, as by "running > 0".')]
 BatchPause = Annotated[str | None, _table(metavar="DURATION", help="Cut a log at longer pauses, such as 10min.")]

@@ -13,6 +13,7 @@ from dlspp_cli.read.arrays.cubes import as_cube
 from dlspp_cli.read.arrays.named import Entry, NamedArray, not_numbers
 from dlspp_cli.read.arrays.timing import with_clock
 from dlspp_cli.read.finish import Found
+from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.missing import numeric_codes
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import distinct, is_none, named, numbered
@@ -22,32 +23,71 @@ from dlspp_cli.runtime.notes import Note, listing
 
 def read_arrays(arrays: Sequence[NamedArray], settings: ReadSettings) -> Found:
     """The batches of one or more arrays."""
-    parts = [part for array in arrays for part in _parts(array)]
+    parts = [part for array in arrays for part in _parts(array, settings)]
     shapes = [_matrix_shape(part.data.shape) for part in parts if len(part.data.shape) < 3]
-    order = matrix_axes(parts[0].source, shapes, parts[0].variables, settings) if shapes else ""
+    order = "tv"
+    if shapes and not any(array.data.kind == "cell" and len(array.data.shape) == 2 for array in arrays):
+        order = matrix_axes(parts[0].source, shapes, parts[0].variables, settings)
     sets = [_read(part, order, settings) for part in parts]
     batches = sets[0] if len(sets) == 1 else _joined(sets, parts)
     notes = dict.fromkeys((*(note for array in arrays for note in array.notes), *batches.notes))
     return Found(replace(batches, notes=tuple(notes)), parts[0].variables is not None)
 
 
-def is_table(array: NamedArray, settings: ReadSettings) -> bool:
+def is_table(array: NamedArray, settings: Given) -> bool:
     """Whether an array is a long table in all but format: it has fields, or a column for the batch."""
     names, shape = array.variables or (), array.data.shape
     labelled = len(shape) == 2 and len(names) == shape[1] and bool(named(names, "batch", (0, 1)))
     asked = settings.batch is not None and not is_none(settings.batch, names)
-    return array.data.kind == "records" or (len(shape) == 2 and (labelled or asked))
+    return array.data.kind == "records" or (
+        array.data.kind == "numbers" and len(shape) == 2 and (labelled or asked or settings.cuts)
+    )
 
 
-def _parts(array: NamedArray) -> list[NamedArray]:
+def _parts(array: NamedArray, settings: ReadSettings) -> list[NamedArray]:
     if array.data.kind != "cell":
         return [array]
-    matrices = array.data.load()
+    matrices = array.data.load() if len(array.data.shape) == 1 else _stacked(array, settings)
     names = array.batches if array.batches and len(array.batches) == len(matrices) else range(1, len(matrices) + 1)
+    own_times = isinstance(array.time, list) and len(array.time) == len(matrices)
+    times: list[Any] = (
+        array.time if own_times else [array.time if isinstance(array.time, np.ndarray) else None] * len(matrices)
+    )
+    if not own_times and np.ndim(times[0]) == 2 and min(np.shape(times[0])) > 1 and len(matrices) in times[0].shape:
+        times = list(times[0] if len(times[0]) == len(matrices) else times[0].T)
     return [
-        NamedArray(f"batch {name} of {array.source}", str(name), in_memory(matrix), array.variables)
-        for name, matrix in zip(names, matrices, strict=True)
+        replace(
+            array,
+            source=f"batch {name} of {array.source}",
+            label=str(name),
+            data=in_memory(matrix),
+            batches=None,
+            time=time,
+        )
+        for name, matrix, time in zip(names, matrices, times, strict=True)
     ]
+
+
+def _stacked(array: NamedArray, settings: ReadSettings) -> list[Any]:
+    """A matrix for each batch, from a grid of vectors. Those of one batch have one length, and a row is a batch."""
+    grid = array.data.load()
+    lengths = np.vectorize(np.size)(grid)
+    by_row, by_column = (int(np.ptp(lengths, axis=axis).astype(bool).sum()) for axis in (1, 0))
+    named = array.variables is not None and len(array.variables) == len(grid) != grid.shape[1]
+    turned = (
+        settings.axes.lower().find("v") < settings.axes.lower().find("b")
+        if settings.axes
+        else by_column < by_row or named
+    )
+    matrices = []
+    for number, vectors in enumerate(grid.T if turned else grid, 1):
+        if len(sizes := {vector.size for vector in vectors} - {0}) != 1:
+            cause = f"In batch {number} of {array.source}, the variables have {listing(sorted(sizes) or [0])} samples."
+            raise DlsppError(
+                cause, "Give those of a batch one length, or say with --axes vbt that a row is a variable."
+            )
+        matrices.append(np.column_stack([one.ravel() if one.size else np.full(max(sizes), np.nan) for one in vectors]))
+    return matrices
 
 
 def in_memory(array: Any) -> Entry:
@@ -86,7 +126,8 @@ def _read(array: NamedArray, order: str, settings: ReadSettings) -> Batches:
         return Batch(names[index], cube.load(np.array([index]))[0].T)
 
     layout = "3-D array" if len(shape) == 3 else "stacked matrix" if settings.batch_length else "matrix"
-    lengths, units = (cube.samples,) * cube.batches, ("",) * cube.variables
+    lengths = (cube.samples,) * cube.batches
+    units = tuple(array.units) if array.units and len(array.units) == cube.variables else ("",) * cube.variables
     batches = Batches(names, variables, units, lengths, load, Roles(), (), notes, layout, cube, complete, True)
     return with_clock(batches if complete else _unpadded(batches), array.time, settings)
 

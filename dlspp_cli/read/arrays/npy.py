@@ -53,8 +53,10 @@ def _entry(
     checksum: bool = False,
 ) -> Entry:
     """`stream` is at the array's header, which lies at `start` in the file if the array can be mapped."""
-    read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-    shape, fortran, dtype = read_header(stream)
+    version = npy.read_magic(stream)
+    shape, fortran, dtype = (npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0)(stream)
+    if version > (2, 0):  # its fields are named in UTF-8, which only NumPy's reader of whole arrays decodes
+        start = None
     header, needed = stream.tell(), math.prod(shape) * dtype.itemsize
     if start is None:
         require_room(source, math.prod(shape) * max(dtype.itemsize, 8))

@@ -31,7 +31,7 @@ def with_clock(batches: Batches, beside: Any, settings: ReadSettings) -> Batches
     else:
         own = zip(rows, batches.names, batches.lengths, strict=True)
         times = [_checked(row[:length], batch, "time") for row, batch, length in own]
-        roles = replace(roles, time="time", timestamps=beside.dtype.kind == "M")
+        roles = replace(roles, time="time", timestamps=np.asarray(beside).dtype.kind == "M")
 
     def load(index: int) -> Batch:
         return replace(batches.load(index), time=times[index])

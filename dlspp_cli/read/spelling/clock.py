@@ -1,6 +1,5 @@
-"""What is doubtful about a clock: the order of day and month, midnight, daylight saving, and missing readings."""
+"""What is doubtful about a batch's times: midnight, daylight saving, and missing readings."""
 
-from collections.abc import Callable
 from datetime import date, timedelta
 
 import numpy as np
@@ -11,35 +10,6 @@ from dlspp_cli.read.spelling.stamps import DAY
 from dlspp_cli.runtime.errors import DlsppError
 
 _HOUR = 3600.0
-_SAY_ORDER = "Say which with --date-order dmy or --date-order mdy."
-
-
-class DateEvidence:
-    """Collects, over the whole input, what tells whether the day or the month comes first."""
-
-    def __init__(self, column: str) -> None:
-        self._column = column
-        self._examples: dict[str, str] = {}
-
-    def add(self, day_first: Floats, month_first: Floats, text_at: Callable[[int], str]) -> None:
-        by_day, by_month = np.isfinite(day_first), np.isfinite(month_first)
-        either = by_day & by_month & (day_first != month_first)
-        for finding, rows in (("dmy", by_day & ~by_month), ("mdy", by_month & ~by_day), ("either", either)):
-            if finding not in self._examples and rows.any():
-                self._examples[finding] = text_at(int(rows.argmax()))
-
-    def order(self) -> str | None:
-        """'dmy' or 'mdy', or None if it makes no difference."""
-        proven = [order for order in ("dmy", "mdy") if order in self._examples]
-        if len(proven) == 2:
-            raise DlsppError(
-                "In {}, '{dmy}' has the day first and '{mdy}' the month.".format(self._column, **self._examples),
-                "Export all the dates in one format.",
-            )
-        if not proven and "either" in self._examples:
-            cause = f"In {self._column}, '{self._examples['either']}' may have the day or the month first."
-            raise DlsppError(cause, _SAY_ORDER)
-        return proven[0] if proven else None
 
 
 def complete_clock(time: Floats) -> Floats:
@@ -52,15 +22,20 @@ def complete_clock(time: Floats) -> Floats:
     return np.asarray(np.interp(rows, known, time[known]) + pace * (rows - np.clip(rows, known[0], known[-1])))
 
 
-def past_midnight(time: Floats) -> Floats:
-    """Times of day with no date: the batch began after the longest pause on the dial."""
-    dial = np.sort(time[np.isfinite(time)])
-    if len(dial) < 2 or dial[-1] >= DAY:
-        return time
+def on_one_turn(readings: Floats, turn: float) -> Floats | None:
+    """Readings of a dial as times, if the rows are out of order: the batch began after the dial's longest pause.
+
+    None if the rows are in order, and so show by themselves how often the dial has turned.
+    """
+    steps, dial = np.diff(readings), np.sort(readings)
+    if len(dial) < 3 or dial[-1] >= turn or (steps >= 0).all():
+        return readings
     pauses = np.diff(dial)
-    if pauses.max() <= 1.5 * (DAY - dial[-1] + dial[0]):
-        return time
-    return np.where(time <= dial[pauses.argmax()], time + DAY, time)
+    wraps = pauses.max() > 1.5 * (turn - dial[-1] + dial[0])
+    times = np.where(wraps & (readings <= dial[pauses.argmax()]), readings + turn, readings)
+    pauses, usual = np.diff(np.sort(times)), np.median(np.abs(steps))
+    jumbled = np.mean(steps < 0) > 1 / 4 and np.mean(pauses == 0) < 1 / 4
+    return times if jumbled or 0.6 * usual < pauses.min() <= pauses.max() < 3 * usual else None
 
 
 def refuse_repeated_hour(time: Floats, batch: str, roles: Roles) -> None:
@@ -78,7 +53,7 @@ def refuse_repeated_hour(time: Floats, batch: str, roles: Roles) -> None:
         if _is_change_night(hour):
             raise DlsppError(
                 f"In {batch}, the hour from {clock_text(roles, hour * _HOUR)} comes twice, as when the clocks go back.",
-                f"Export the times in UTC or with offsets, or take the rows in turn with --ignore '{roles.time}'.",
+                f"Name the zone, as in --timezone 'Europe/Berlin', or add --ignore '{roles.time}'.",
             )
 
 

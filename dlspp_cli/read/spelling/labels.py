@@ -28,12 +28,14 @@ class Labels:
         return self._codes[key]
 
 
-def step_key(text: str) -> str:
-    """'Heat', 'HEAT' and 'heat.' are one step, and so are '2' and '2.0'."""
+def label_key(text: str) -> str:
+    """'Heat', 'HEAT' and 'heat.' are one label, and so are '2' and '2.0'."""
     number = parse_number(text)
-    if not math.isnan(number):
-        return number_label(number)
-    return "" if means_no_value(text) else fold(text).rstrip(".")
+    return fold(text).rstrip(".") if math.isnan(number) else number_label(number)
+
+
+def step_key(text: str) -> str:
+    return "" if means_no_value(text) else label_key(text)
 
 
 def step_numbers(labels: Sequence[str], known: Sequence[str]) -> Ints:
@@ -43,4 +45,4 @@ def step_numbers(labels: Sequence[str], known: Sequence[str]) -> Ints:
 
 
 def number_label(number: float) -> str:
-    return f"{number:.15g}"
+    return str(int(number)) if float(number).is_integer() and abs(number) < 2**63 else f"{number:.15g}"

@@ -8,7 +8,7 @@ from functools import cache
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import listing
 
-_ID = r"( ?(id|no|nr|num|number|nummer|name|code|ref|index|idx|label|号|號|编号|名|名称|番号))?"
+_ID = r"( ?(id|no|nr|num|number|nummer|name|code|ref|index|idx|count|label|号|號|编号|名|名称|番号))?"
 _UNIT = r"( ?(in )?(ms|s|sec|secs|seconds|m|min|mins|minutes|h|hr|hrs|hours|d|days|utc|local))?"
 
 #: For each role, the names that mean it, surest first. They are matched against `words(name)`.
@@ -20,10 +20,11 @@ _ROLES = {
     ),
     "time": (
         r"((clock|elapsed|batch|process|run|sample|local|utc|event|relative|rel) ?)?"
-        r"(time|time ?stamp|date ?(and )?time|elapsed|zeit|uhrzeit|zeitstempel|tiempo|tijd|время|"
+        r"(time|(time|t) ?stamp|date ?(and )?time|elapsed|zeit|uhrzeit|zeitstempel|tiempo|tijd|время|"
         rf"时间|時間|时刻|時刻|日時|时间戳|采样时间|日期时间|タイムスタンプ|시간){_UNIT}",
         r"date|datum|fecha|дата|日期|日付|날짜",
-        rf"(t|k|ts|temps|tempo|age|batch age|epoch|(.+ )?time( .+)?|.+(时间|時間|時刻|zeit)|cycle|"
+        rf"(t|k|ts|temps|tempo|age|batch age|epoch|stamp|duration|dauer|runtime|uptime|millis|"
+        r"(.+ )?time( .+)?|.+(时间|時間|時刻|zeit)|cycle|"
         r"second|minute|hour|day|week|month|year|heure|"
         rf"hora|seconds|minutes|hours|days|sec|min|h|hr|hrs){_UNIT}|"
         rf"(sample|time ?step|time ?point|step|observation|obs|row|index|scan|seq|sequence|序号|采样点){_ID}",
@@ -32,10 +33,18 @@ _ROLES = {
         r"((recipe|process|batch|current) ?)?"
         rf"(step|phase|stage|operation|schritt|etape|etapa|fase|阶段|階段|步骤|工序|工程|ステップ|フェーズ|단계){_ID}",
     ),
-    "tag": (rf"(tag|variable|var|signal|parameter|param|sensor|point|channel|item|metric|位号|变量|タグ){_ID}|name",),
-    "value": (r"(tag ?)?(value|val|reading|measurement|result|wert|messwert|valeur|valor|值|数值|値)",),
+    "tag": (
+        r"(tag|variable|var|signal|parameter|param|sensor|point|channel|item|metric|node|field|"
+        rf"位号|变量|タグ){_ID}|name",
+    ),
+    "value": (
+        r"((tag|var|int|float|double|real|numeric|string|raw) ?)?(value|val|reading|measurement|result|wert|messwert|valeur|valor|值|数值|値)",
+    ),
     "unit": (r"(eng ?)?units?|uom|einheit|单位|単位",),
-    "flag": (r"(.+ )?(quality|qual|status|flags?|qc|qf|valid|questionable|质量码|品質)( code| flag)?|.+ q",),
+    "flag": (
+        r"(.+ )?(quality|qual|status|flags?|qc|qf|valid|validity|questionable|statuscode|"
+        r"(data ?)?integrity|质量码|品質)( code| flag)?( \d+)?|.+ q|(is )?good",
+    ),
     "index": (r"(column|unnamed|level|index level) \d+|index|(row |record )?id",),
 }
 
@@ -52,10 +61,24 @@ def fold(text: str) -> str:
 
 
 def words(name: str) -> str:
-    """'BatchID', 'batch_id' and 'Batch ID (text)' are all 'batch id'."""
-    bare = re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", unicodedata.normalize("NFKC", name).strip())
+    """'BatchID', 'batch_id' and 'Batch ID (text)' are all 'batch id', and so is 'Batch ID / 1'."""
+    bare = re.sub(
+        r"(?<=\S)\s*[(\[].*[)\]]$| / \S{1,8}$|(?<=[a-z])/(m?s|min|h|d)$",
+        "",
+        unicodedata.normalize("NFKC", name).strip(),
+    )
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).casefold().replace("é", "e")
     return " ".join(re.findall(r"[^\W_]+", spaced))
+
+
+def unit_words(name: str) -> list[str]:
+    """The words of a name that may be its unit, from the last to the second."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))[:0:-1] or [name]
+
+
+def is_marker(tag: str) -> bool:
+    """Panels log their own starts and stops under tags such as $RT_OFF$."""
+    return bool(re.fullmatch(r"\$\w+\$", tidy(tag)))
 
 
 @cache
@@ -82,7 +105,11 @@ def match(wanted: str, names: Sequence[str]) -> str | None:
         key = simplify(wanted)
         found = [name for name in names if simplify(name) == key]
         # 'Flow (A)' does not mean 'Flow (B)': if both have brackets, they must hold the same.
-        brackets = {part.replace(" ", "") for n in (wanted, *found) for part in re.findall(r"[(\[](.*)[)\]]", fold(n))}
+        brackets = {
+            part.replace(" ", "")
+            for n in (wanted, *found)
+            for part in re.findall(r"(?:[(\[]| / )(.*?)[)\]]?$", fold(n))
+        }
         if key and len(found) == 1 and len(brackets) < 2:
             return found[0]
     return None

@@ -4,12 +4,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import date
+from datetime import UTC, datetime
 from functools import lru_cache
 
 from dlspp_cli.read.settings import DATE_ORDERS
 
 DAY = 86_400.0
+#: The formats of a clock with two fields. Its first may count beyond an hour or a day, which strptime refuses.
+HOURS, MINUTES = "%H:%M", "%M:%S"
 
 _CLOCK = re.compile(
     r"(?ix) (?P<half>[上下]午|午[前後])? \s* (?<!\d) (?P<h>\d{1,5}) [:時时] (?P<m>[0-5]\d) (?:[:分] (?P<s>[0-6]\d))?"
@@ -21,7 +23,26 @@ _MONTHS = (
     "jan|ene feb|fév|fev mar|mär|mrz apr|avr|abr may|mai jun|juin jul|juil aug|aoû|ago sep oct|okt nov dec|dez|déc|dic"
 )
 _MONTH = re.compile("|".join(rf"({month})[a-zäé]{{0,6}}" for month in _MONTHS.split()))
+_DAYS = re.compile(r"(?i)(\d{1,5}) ?(?:d|days?),?")
 _FILLER = re.compile(r"t|at|st|nd|rd|th|days?|[年月日년월일]|(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+
+
+def parse_time(text: str, order: str, time_format: str | None) -> float:
+    """`parse_stamp`, or by the format that the user gave."""
+    if time_format == MINUTES and (fields := re.fullmatch(r"\s*(\d+):([0-5]\d(?:[.,]\d+)?)\s*", text)):
+        return 60 * int(fields[1]) + float(fields[2].replace(",", "."))
+    if time_format in (None, HOURS, MINUTES, "%H:%M:%S"):
+        return parse_stamp(text, order)
+    try:
+        moment = datetime.strptime(text.strip(), time_format or "")
+    except ValueError:
+        return math.nan
+    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return seconds if has_date(time_format or "") else seconds % DAY
+
+
+def has_date(time_format: str) -> bool:
+    return bool(re.search("%[djcx]", time_format))
 
 
 def parse_stamp(text: str, order: str = "dmy") -> float:
@@ -37,7 +58,7 @@ def stamp_kind(text: str) -> str | None:
     if all(math.isnan(parse_stamp(text, order)) for order in DATE_ORDERS):
         return None
     day, clock = _split(text)
-    return "date" if clock is None else "stamp" if day and "day" not in day.split()[-1][:3].lower() else "clock"
+    return "date" if clock is None else "stamp" if day and not _DAYS.fullmatch(day) else "clock"
 
 
 def utc_offset(text: str) -> float | None:
@@ -78,16 +99,14 @@ def _offset(zone: str | None) -> float | None:
 
 @lru_cache(4096)
 def _parse_date(text: str, order: str) -> float:
-    if elapsed := re.fullmatch(r"(\d{1,5}) days?,?", text):
+    if elapsed := _DAYS.fullmatch(text):
         return DAY * int(elapsed[1])
     try:
-        year, month, day = _date_fields(text.lower(), order)
-        if len(year) not in (2, 4):
-            return math.nan
-        century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
-        return DAY * (date(century + int(year), int(month), int(day)) - date(1970, 1, 1)).days
-    except (ValueError, OverflowError):
+        fields = _date_fields(text.lower(), order)
+        moment = datetime.strptime(" ".join(fields), "%y %m %d" if len(fields[0]) == 2 else "%Y %m %d")
+    except ValueError:
         return math.nan
+    return moment.replace(tzinfo=UTC).timestamp()
 
 
 def _date_fields(text: str, order: str) -> list[str]:

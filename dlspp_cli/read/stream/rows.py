@@ -1,33 +1,38 @@
 """Rows on standard input → pieces of batches, as they arrive. A line that cannot be used is reported and skipped."""
 
-import math
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from dlspp_cli.data.batches import Batch
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.read.expected import Expected
-from dlspp_cli.read.missing import blank_out, numeric_codes
+from dlspp_cli.read.layout_file import with_layout_file
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.sources import format_of
-from dlspp_cli.read.spelling.names import fold, named, numbered
+from dlspp_cli.read.spelling.names import fold, is_none, named
 from dlspp_cli.read.spelling.numbers import is_number
-from dlspp_cli.read.spelling.stamps import DAY
-from dlspp_cli.read.stream.layout import SEPARATORS, RowLayout, UnreadableError, cells_of, find_layout
-from dlspp_cli.read.stream.lines import arriving_lines, opening, standard_input
+from dlspp_cli.read.stream.heading import Heading, bare_heading, cells_of, find_heading
+from dlspp_cli.read.stream.lines import arriving_lines, opening_lines, standard_input
+from dlspp_cli.read.stream.order import Order
+from dlspp_cli.read.stream.reading import SAMPLE_ROWS, Reading
+from dlspp_cli.read.stream.series import Rows, Series
+from dlspp_cli.read.tables.header import is_value
+from dlspp_cli.read.text.decode import UNDECODED
+from dlspp_cli.read.text.dialect import SEPARATORS, other_format
 from dlspp_cli.read.text.ending import SUMMARY
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
 
 _UNNAMED = "stdin"
-_MOST_TITLE_LINES = 300
+_MOST_TITLE_LINES = 2000
 _HEADER_FIRST = "Send the header line first, as `tail -n +1 -f FILE` does, with the columns named as for dlspp fit."
 
-#: The line's number, the time, the step and the values.
-_Row = tuple[int, float, int, list[float]]
+#: A line's number and its cells.
+_Line = tuple[int, list[str]]
 
 
 class Arrival(NamedTuple):
@@ -41,141 +46,196 @@ class Arrival(NamedTuple):
 
 def is_line_stream(expected: Expected, settings: ReadSettings) -> bool:
     """Whether standard input has a line for each sample. Archives, arrays and tall tables must be read whole."""
-    if sys.stdin is None or sys.stdin.isatty() or settings.batch_length:
+    given = with_layout_file(settings)
+    tall = given.value or (given.tag and not is_none(given.tag, ()))
+    if sys.stdin is None or sys.stdin.isatty() or given.batch_length or given.axes or tall:
         return False
     start = standard_input().peek()
-    if not start or format_of(start) != "text":
+    if not start or format_of(start) != "text" or other_format(lines := opening_lines(start, given.encoding)):
         return False
-    rows = [cells_of(line, mark) for line in opening(start, settings.encoding)[1] for mark in SEPARATORS[:-1]]
-    return not any(named(row, "tag") and named(row, "value") and not expected.is_header(row) for row in rows)
+    if any(find_heading(line, expected, given) for line in lines[:300]):
+        return True
+    rows = [cells_of(line, mark) for line in lines[:8] for mark in SEPARATORS[:-1]]
+    return not (expected.roles.tag or any(named(row, "tag") and named(row, "value") for row in rows))
 
 
 class Stream:
-    """`horizon` is the longest pause within a batch that is believed; a wrong date would make every later row late."""
+    """`horizon` is the longest pause within a batch that is believed."""
 
     def __init__(self, expected: Expected, settings: ReadSettings, horizon: float) -> None:
-        self._expected, self._settings, self._horizon = expected, settings, horizon
-        self._codes = numeric_codes(expected.settings(settings, ()))
-        self._excluded = set(map(fold, settings.exclude_batches))
-        self._layout: RowLayout | None = None
-        self._latest: dict[str, float] = {}
-        self._line, self._under_header, self._on_clock = 0, False, False
-        self._only_name: str | None = None
+        self._expected, self._given, self._order = expected, with_layout_file(settings), Order(horizon)
+        self._excluded = set(map(fold, self._given.exclude_batches))
+        self._heading: Heading | None = None
+        self._units: list[str] = []
+        self._reading: Reading | None = None
+        # The last rows below the header that could be read. While there are none, the layout is still open.
+        self._recent: deque[list[str]] = deque(maxlen=SAMPLE_ROWS)
+        self._series: dict[str, Series] = {}
+        self._line, self._told = 0, set[Note]()
         # What the lines that arrived together have brought so far.
-        self._rows: defaultdict[str, list[_Row]] = defaultdict(list)
+        self._lines: list[_Line] = []
+        self._parts: defaultdict[str, list[tuple[Batch, list[int]]]] = defaultdict(list)
         self._notes: list[Note] = []
-        self._skipped: list[Note] = []
+        self._skipped: dict[int, str] = {}
 
     def __iter__(self) -> Iterator[Arrival]:
-        for lines in arriving_lines(self._settings.encoding):
-            self._rows, self._notes, self._skipped = defaultdict(list), [], []
+        for lines in arriving_lines(self._given.encoding):
+            self._parts, self._notes, self._skipped = defaultdict(list), [], {}
             for line in lines:
                 self._line += 1
                 self._take(line)
-            pieces = [self._piece(name, rows) for name, rows in self._rows.items()]
-            yield Arrival(pieces, [row[0] for rows in self._rows.values() for row in rows], self._notes, self._skipped)
-        if not self._latest:
-            raise self._headless() if self._layout is None else DlsppError("No row could be scored.", "Send some rows.")
+            self._convert_lines()
+            pieces = [_joined([piece for piece, _ in parts]) for parts in self._parts.values()]
+            numbers = [number for parts in self._parts.values() for _, own in parts for number in own]
+            skipped = [
+                Note("skipped-line", "found", f"Skipped line {n:,}: {why}.") for n, why in sorted(self._skipped.items())
+            ]
+            yield Arrival(pieces, numbers, self._notes, skipped)
+        if not self._series:
+            raise (
+                self._headless() if self._heading is None else DlsppError("No row could be scored.", "Send some rows.")
+            )
 
     @property
     def absent(self) -> list[int]:
         """The variables that have no column."""
-        return self._layout.absent if self._layout else []
+        return self._reading.absent if self._reading else []
 
     def forget(self, batch: str) -> None:
-        self._latest.pop(batch, None)
+        self._order.forget(batch)
+        self._series.pop(batch, None)
 
     def _take(self, line: str) -> None:
-        if not line.strip(' \t,;|"\x1a'):
+        """Sort a line: a title, a header, units, or a row for `_convert_lines`."""
+        first = self._given.header_row
+        if not line.strip(' \t,;|"\x1a') or (isinstance(first, int) and self._line < first):
             return
-        if self._layout is None:
-            if self._take_header(line):
-                return
-            self._layout = self._bare_layout(line)
-        try:
-            if self._layout:
-                self._take_row(self._layout, line)
-        except UnreadableError as why:
+        if UNDECODED in line:
+            if self._heading is None:
+                raise DlsppError(f"Line {self._line:,} of standard input does not decode.", "Name its --encoding.")
+            self._skipped[self._line] = "its bytes do not decode; --encoding names another encoding"
+            return
+        cells = self._heading.cells(line, self._given.ragged == "pad") if self._heading else None
+        if self._heading is None or self._heading.may_be_words(line, cells):
             # Files that are joined end to end repeat the header, perhaps in another order.
-            if not self._take_header(line) and not line.startswith("#"):
-                self._skipped.append(Note("skipped-line", "found", f"Skipped line {self._line:,}: {why}."))
+            if heading := find_heading(line, self._expected, self._given):
+                self._convert_lines()
+                self._heading, self._units = heading, []
+                self._recent.clear()
+                return
+            if self._heading is None:
+                self._heading = self._without_header(line)
+                cells = self._heading.cells(line, False) if self._heading else None
+            elif cells and not (self._recent or self._lines or self._units or any(map(is_value, cells))):
+                self._units = [cell.strip(" []()-") for cell in cells]
+                return
+        if cells:
+            self._lines.append((self._line, cells))
+        elif self._heading and not line.startswith("#"):
+            count = len(cells_of(line, self._heading.separator))
+            self._skipped[self._line] = f"it has {count} cells where the header has {len(self._heading.names)}"
 
-    def _take_header(self, line: str) -> bool:
-        """Whether `line` is a header, which then holds for the lines below it."""
-        if (layout := find_layout(line, self._expected, self._settings)) is None:
-            return False
-        if self._layout is None or layout.names != self._layout.names:
-            self._notes += layout.notes
-        self._layout, self._under_header = layout, True
-        return True
-
-    def _bare_layout(self, line: str) -> RowLayout | None:
-        """Above the header there may be titles. Numbers will do only for a model whose variables have no names."""
-        variables = self._expected.variables
-        for separator in SEPARATORS:
-            numbers = list(map(is_number, cells_of(line, separator)))
-            if all(numbers) and variables == numbered(len(numbers)):
-                return RowLayout(variables, separator, self._expected, self._settings)
-            if sum(numbers) >= max(len(variables), 3) or self._line > _MOST_TITLE_LINES:
-                raise self._headless()
-        return None
+    def _without_header(self, line: str) -> Heading | None:
+        """Above the header there may be titles and settings, but no row that is as long as the data's."""
+        heading, variables = bare_heading(line, self._expected, self._given), len(self._expected.variables)
+        rows = [cells_of(line, mark) for mark in SEPARATORS]
+        data = any(sum(map(is_number, row)) >= max(variables, 3, len(row) - 3) for row in rows)
+        if not heading and (data or self._line > _MOST_TITLE_LINES):
+            raise self._headless()
+        return heading
 
     def _headless(self) -> DlsppError:
         cause = f"No header line on standard input names the model's variables ({listing(self._expected.variables)})."
         return DlsppError(cause, _HEADER_FIRST)
 
-    def _take_row(self, layout: RowLayout, line: str) -> None:
-        cells = layout.cells(line)
-        values = layout.values(cells)
-        if math.isnan(values[0]) and all(map(math.isnan, values)):
-            if find_layout(line, self._expected, self._settings):
-                raise UnreadableError("it is a header")
-            if self._under_header and not any(map(is_number, cells)) and not self._has_time(layout, cells):
-                layout.check_units(cells)
-                return
-        self._under_header = False
-        time = math.nan if layout.time is None else layout.clock(cells)
-        name = _UNNAMED if layout.batch is None else self._batch(layout.label(cells[layout.batch]))
-        if self._excluded and fold(name) in self._excluded:
+    def _convert_lines(self) -> None:
+        lines, self._lines = self._lines, []
+        if lines and not self._recent:
+            self._infer([cells for _, cells in lines[:SAMPLE_ROWS]])
+        if lines:
+            self._convert(lines)
+
+    def _infer(self, rows: list[list[str]]) -> None:
+        assert self._heading
+        self._reading = Reading(self._heading, self._units, rows, self._expected, self._given, self._reading)
+        self._notes += [note for note in self._reading.notes if note not in self._told]
+        self._told.update(self._notes)
+
+    def _convert(self, lines: list[_Line], doubted: bool = False) -> None:
+        """A row that does not fit the layout may show what the first rows left open. If not, it is skipped."""
+        assert self._reading
+        reading, rows = self._reading, [cells for _, cells in lines]
+        try:
+            columns = reading.converter.convert(block := reading.block(rows), "standard input")
+        except DlsppError as error:
+            if len(lines) > 1:
+                self._convert(lines[: len(lines) // 2])
+                self._convert(lines[len(lines) // 2 :])
+            elif doubted or not self._infer_again(rows):
+                self._skipped[lines[0][0]] = " ".join(error.as_typed).rstrip(".")
+            else:
+                self._convert(lines, doubted=True)
             return
-        time = self._in_order(name, time, layout)
-        step = -1 if layout.step is None else layout.step_number(cells[layout.step])
-        self._rows[name].append((self._line, time, step, values))
+        timed = bool(reading.roles.time)
+        time = columns[0] if timed else np.full(len(rows), np.nan)
+        all_rows = Rows(np.array([number for number, _ in lines]), time, columns[timed:].T)
+        for name, places in self._by_batch(
+            lines, time, reading.converter.batch_codes(block) if reading.roles.batch else None
+        ):
+            self._follow(name, all_rows if len(places) == len(rows) else all_rows.take(places))
 
-    @staticmethod
-    def _has_time(layout: RowLayout, cells: list[str]) -> bool:
-        return layout.time is not None and any(map(str.isdigit, cells[layout.time]))
+    def _infer_again(self, rows: list[list[str]]) -> bool:
+        try:
+            self._infer([*self._recent, *rows])
+        except DlsppError:
+            return False
+        return True
 
-    def _batch(self, name: str) -> str:
-        """A name that stands only in a batch's first row holds for the empty cells below it."""
-        if name not in self._latest and self._latest and SUMMARY.fullmatch(name):
-            raise UnreadableError("it sums up other rows")
-        if name:
-            self._only_name = None if name in self._latest else name
-            return name
-        if self._only_name is None:
-            raise UnreadableError("it names no batch")
-        return self._only_name
+    def _by_batch(self, lines: list[_Line], time: Floats, codes: Floats | None) -> Iterator[tuple[str, list[int]]]:
+        assert self._reading and self._heading
+        roles, texts = self._reading.roles, self._reading.converter.batches.texts
+        names = [_UNNAMED] * len(lines) if codes is None else ["" if c != c else texts[int(c)] for c in codes.tolist()]
+        places: defaultdict[str, list[int]] = defaultdict(list)
+        for place, ((number, cells), name, moment) in enumerate(zip(lines, names, time.tolist(), strict=True)):
+            if roles.time and moment != moment:
+                self._skipped[number] = f"its time is '{cells[self._heading.names.index(roles.time)].strip()[:40]}'"
+            elif not name:
+                self._skipped[number] = "it names no batch"
+            elif name not in self._series and (self._series or places) and SUMMARY.fullmatch(name):
+                self._skipped[number] = "it sums up other rows"
+            else:
+                self._recent.append(cells)
+                places[name].append(place)
+        yield from places.items()
 
-    def _in_order(self, name: str, time: float, layout: RowLayout) -> float:
-        if (latest := self._latest.get(name)) is None:
-            column = None if layout.time is None else layout.names[layout.time]
-            self._on_clock = self._expected.shares_clock(column, layout.time_kind != "number")
-        elif layout.time is not None:
-            if layout.time_kind == "clock" and time < min(latest - DAY / 2, DAY):  # past midnight
-                time += DAY * round((latest - time) / DAY)
-            if time <= latest:
-                raise UnreadableError(f"it comes late, as batch {name} has already reached its time")
-            if self._on_clock and time - latest > self._horizon:
-                raise UnreadableError(f"its time lies far beyond the end of batch {name}")
-        self._latest[name] = time
-        return time
+    def _follow(self, name: str, rows: Rows) -> None:
+        """Take the next rows of one batch or log. If one is out of order, they are taken one by one."""
+        assert self._reading
+        reading, roles = self._reading, self._reading.roles
+        series = self._series.get(name) or self._series.setdefault(name, Series(name, roles))
+        if roles.time:
+            steps = None if reading.step is None else rows.values[:, reading.step]
+            time, timeline = series.timeline.follow(rows.time, steps)
+            # Between the batches of a log, any pause may pass.
+            if why := self._order.admit(name, time.tolist(), reading.on_clock and not roles.cuts):
+                for place in range(len(time)) if len(time) > 1 else ():
+                    self._follow(name, rows.take(slice(place, place + 1)))
+                self._skipped |= {int(rows.lines[0]): why} if len(time) == 1 else {}
+                return
+            rows, series.timeline = rows._replace(time=time), timeline
+        if reading.step is not None:  # as in a file, the step goes on through whatever stands in its place
+            rows.values[np.isinf(rows.values[:, reading.step]), reading.step] = np.nan
+        series.hold(rows.values, reading.held)
+        levels = {column: labels.texts for column, labels in reading.converter.levels.items()}
+        for batch, own in series.cut(rows, roles, reading.columns, levels) if roles.cuts else [(name, rows)]:
+            if not self._excluded or fold(batch) not in self._excluded:
+                self._parts[batch].append((reading.piece(batch, own), own.lines.tolist()))
 
-    def _piece(self, name: str, rows: list[_Row]) -> Batch:
-        _, times, steps, values = zip(*rows, strict=True)
-        return Batch(
-            name,
-            blank_out(np.array(values), self._codes),
-            np.array(times) if self._on_clock else None,
-            np.array(steps) if self._expected.steps else None,
-        )
+
+def _joined(pieces: list[Batch]) -> Batch:
+    if len(pieces) == 1:
+        return pieces[0]
+    parts = zip(*((piece.values, piece.time, piece.steps) for piece in pieces), strict=True)
+    values, time, steps = (None if any(part is None for part in own) else np.concatenate(own) for own in parts)
+    assert values is not None
+    return Batch(pieces[0].name, values, time, steps)

@@ -1,13 +1,15 @@
 """Tables whose columns have types: Parquet files, DataFrames and matrices."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from dlspp_cli.read.convert.cells import empty_cells, is_temporal
 from dlspp_cli.read.sources import Source, readable, require_room
 from dlspp_cli.read.spelling.names import distinct, numbered
-from dlspp_cli.read.tables.cells import empty_cells, is_temporal
 from dlspp_cli.read.tables.table import Cells, Table
 
 _BLOCK_CELLS = 2**21
@@ -16,6 +18,8 @@ _BLOCK_CELLS = 2**21
 def read_parquet(source: Source) -> Table:
     import pyarrow.parquet
 
+    if source.path and source.path.is_dir():
+        return _read_partitions(source, source.path)
     with readable(source), source.open() as stream:
         file = pyarrow.parquet.ParquetFile(stream)
         names, rows = distinct(file.schema_arrow.names), file.metadata.num_rows
@@ -28,6 +32,25 @@ def read_parquet(source: Source) -> Table:
                 yield [_simple(column) for column in block.columns]
 
     return Table(source.name, source.label, names, ("",) * len(names), blocks, source.size, optional=source.listed)
+
+
+def _read_partitions(source: Source, folder: Path) -> Table:
+    """Folders such as batch=B1 give their files a column. It is read as text, so that 007 stays 007."""
+    import pyarrow.dataset
+
+    with readable(source):
+        keys = pyarrow.dataset.dataset(folder, format="parquet", partitioning="hive").partitioning.schema.names
+        scheme = pyarrow.dataset.partitioning(pa.schema([(key, pa.string()) for key in keys]), flavor="hive")
+        data = pyarrow.dataset.dataset(folder, format="parquet", partitioning=scheme)
+        names = distinct(data.schema.names)
+        require_room(source, 8 * data.count_rows() * len(names))
+
+    def blocks() -> Iterator[list[Cells]]:
+        with readable(source):
+            for block in data.to_batches(batch_size=_block_rows(names), use_threads=False):
+                yield [_simple(column) for column in block.columns]
+
+    return Table(source.name, source.label, names, ("",) * len(names), blocks, source.size)
 
 
 def frame_table(frame: Any, label: str) -> Table:
@@ -48,7 +71,7 @@ def frame_table(frame: Any, label: str) -> Table:
 
 def columns_table(names: Sequence[str], columns: Sequence[Any], label: str, headed: bool = True) -> Table:
     """Columns of one length, as NumPy or pyarrow arrays."""
-    arrays = [pa.array(column) if not isinstance(column, pa.Array) else column for column in columns]
+    arrays = [column if isinstance(column, pa.Array) else _from_numpy(column) for column in columns]
 
     def blocks() -> Iterator[list[Cells]]:
         rows = _block_rows(names)
@@ -60,6 +83,11 @@ def columns_table(names: Sequence[str], columns: Sequence[Any], label: str, head
 
 def _block_rows(names: Sequence[str]) -> int:
     return max(_BLOCK_CELLS // max(len(names), 1), 1)
+
+
+def _from_numpy(column: Any) -> Cells:
+    """pyarrow takes only this machine's byte order."""
+    return pa.array(np.ascontiguousarray(column, column.dtype.newbyteorder("=")), from_pandas=True)
 
 
 def _from_pandas(column: Any) -> Cells:
@@ -76,6 +104,8 @@ def _simple(cells: Cells) -> Cells:
     """Numbers, times or text."""
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
+    if pa.types.is_boolean(cells.type):
+        return cells.cast(pa.int8())
     if is_temporal(cells) or pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
     try:

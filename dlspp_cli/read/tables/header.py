@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from dlspp_cli.read.spelling.names import distinct, numbered, rank, tidy
 from dlspp_cli.read.spelling.numbers import is_number, means_no_value, shared_unit
 from dlspp_cli.read.spelling.stamps import stamp_kind
+from dlspp_cli.read.tables.table import NoTableError
 
 Row = Sequence[str]
+#: So many full rows in turn are the table, and no preamble.
+_FULL_ROWS = 12
 
 _UNIT = re.compile(
     r"(?i)[\[(].*[\])]|.*[°℃%‰µ²³].*|\w{1,4}(/\w{1,4})+|-+|deg ?[cf]?|[mk]?(g|l|m|s|v|a|w|pa|bar|hz|mol|j)|"
@@ -26,24 +29,57 @@ class Header:
     row: int | None
     data: int
 
+    def titles(self, rows: Sequence[Row]) -> int:
+        """The rows above the table that hold something."""
+        return sum(not is_blank(row) for row in rows[: self.data if self.row is None else self.row])
+
 
 def is_blank(row: Row) -> bool:
     return not any(cell.strip() for cell in row)
 
 
-def find_header(rows: Sequence[Row]) -> Header:
-    """Tell titles, names, units and data apart. At least one row must not be blank."""
-    filled = [row for row in rows if not is_blank(row)]
+def is_names(row: Row) -> bool:
+    """Whether a row could name columns: it has several cells, and they are words that differ."""
+    cells = [cell for cell in map(str.strip, row) if cell]
+    return (
+        len(cells) > 1 and 2 * len(set(cells)) > len(cells) and not any(is_value(c) or means_no_value(c) for c in cells)
+    )
+
+
+def is_value(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and bool(is_number(cell) or stamp_kind(cell) or shared_unit([cell]))
+
+
+def find_header(rows: Sequence[Row], given: int | str | None, source: str = "") -> Header:
+    """Tell titles, names, units and data apart. `given` is the row of the names, from 1, or "none"."""
+    skipped = given if isinstance(given, int) else 0
+    filled = [row for row in rows[skipped:] if not is_blank(row)]
+    header = _header(rows, filled, given) if filled else None
+    if header is None or header.data >= len(rows):
+        start = next((f"; it begins with '{' '.join(row)[:60]}'" for row in rows if not is_blank(row)), None)
+        raise NoTableError(
+            f"{source} has no rows of numbers{f' below line {skipped}' * bool(skipped)}{start}."
+            if start
+            else f"{source} is empty.",
+            "Give a table with a row for each sample, or describe this one with --separator and --header-row.",
+        )
+    return header
+
+
+def _header(rows: Sequence[Row], filled: Sequence[Row], given: int | str | None) -> Header:
     body = filled[len(filled) // 2 :][-12:]
     width = Counter(len(row) for row in body).most_common(1)[0][0]
     shape = _Shape([row for row in body if len(row) == width])
-    first = next((index for index, row in enumerate(rows) if shape.is_data(row)), len(rows))
-    if first < len(rows) and shape.counts_columns(rows[first]):
+    top = given if isinstance(given, int) else 0 if given else _below_preamble(rows, shape)
+    first = next((index for index in range(top, len(rows)) if shape.is_data(rows[index])), len(rows))
+    if not given and first < len(rows) and shape.counts_columns(rows[first]):
         first += 1
-    row = _names_row(rows[:first], shape)
+    row = top - 1 if isinstance(given, int) else None
+    if not given and (found := _names_row(rows[top:first], shape)) is not None:
+        row = top + found
     if row is None:
         start = next(
-            (index for index, cells in enumerate(rows[:first]) if any(cells) and shape.is_gappy_data(cells)), first
+            (index for index in range(top, first) if any(rows[index]) and shape.is_gappy_data(rows[index])), first
         )
         return Header(numbered(width), ("",) * width, None, start)
     names = _fitted(rows[row], shape)
@@ -62,10 +98,10 @@ class _Shape:
         self.width = len(body[0])
         self.columns = [[cell.strip() for cell in column] for column in zip(*body, strict=True)]
         self.used = [place for place, cells in enumerate(self.columns) if any(cells)]
-        self.valued = [place for place in self.used if any(map(_is_value, self.columns[place]))]
+        self.valued = [place for place in self.used if any(map(is_value, self.columns[place]))]
 
     def values_in(self, row: Row) -> int:
-        return sum(_is_value(row[place]) for place in self.valued if place < len(row))
+        return sum(is_value(row[place]) for place in self.valued if place < len(row))
 
     def is_data(self, row: Row) -> bool:
         return 2 * self.values_in(row) > len(self.valued) and not self.names_a_role(row)
@@ -96,6 +132,19 @@ class _Shape:
         return counted and len(cells) > 1 and (indexed or "." in "".join(self.columns[0] + self.columns[-1]))
 
 
+def _below_preamble(rows: Sequence[Row], shape: _Shape) -> int:
+    """Settings above a table may look like its data. They end at the last value above names that fit the table,
+    unless names as fitting came before, as where two exports were joined.
+    """
+    for index, row in enumerate(rows):
+        if len(row) == shape.width > 2 and 2 * sum(map(bool, row)) > len(shape.used) and is_names(row):
+            return next((above + 1 for above in reversed(range(index)) if shape.is_data(rows[above])), 0)
+        last = rows[max(index - _FULL_ROWS, 0) : index + 1 : 4]
+        if index > _FULL_ROWS and all(len(one) == shape.width and shape.is_data(one) for one in last):
+            break
+    return 0
+
+
 def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
     """The likeliest row of names: of equally likely ones, the first that no blank row parts from the data."""
     best, best_score, parted = None, (False, 0.0), False
@@ -103,7 +152,7 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
         names = {cell.strip() for cell in row if cell.strip() and not means_no_value(cell)}
         if row and shape.counts_columns(row):
             return index
-        wordy = sum(not _is_value(name) for name in names)
+        wordy = sum(not is_value(name) for name in names)
         role = shape.names_a_role(row) and len(names) > 1
         parted |= is_blank(row)
         if not role and (2 * wordy < len(shape.used) or not wordy or (best is None and _is_remark(row, shape))):
@@ -126,7 +175,7 @@ def _is_remark(row: Row, shape: _Shape) -> bool:
 def _fitted(names: Row, shape: _Shape) -> list[str]:
     """The names, one for each column of the data where the difference has an innocent cause."""
     cells = list(names)
-    if cells[0].startswith("#"):  # as NumPy and gnuplot write them
+    if cells and cells[0].startswith("#"):  # as NumPy and gnuplot write them
         cells[0] = cells[0].lstrip("# ")
         cells = cells[1:] if not cells[0] and len(cells) > shape.width else cells
     while len(cells) > shape.width and not cells[-1].strip():
@@ -144,7 +193,3 @@ def _counts(cells: Sequence[str]) -> bool:
 
 def _unit_count(cells: Row | set[str]) -> int:
     return sum(bool(_UNIT.fullmatch(cell.strip())) for cell in cells)
-
-
-def _is_value(cell: str) -> bool:
-    return any(map(str.isdigit, cell)) and bool(is_number(cell) or stamp_kind(cell) or shared_unit([cell]))

@@ -1,12 +1,16 @@
 """One batch's rows as they came → one row for each time, in order."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
 from dlspp_cli.data.batches import Roles, clock_text
 from dlspp_cli.maths.arrays import Floats, Ints
-from dlspp_cli.read.spelling.clock import complete_clock, past_midnight, refuse_repeated_hour, skipped_hour
+from dlspp_cli.read.convert.timeline import Timeline, dial
+from dlspp_cli.read.spelling.clock import complete_clock, on_one_turn, refuse_repeated_hour, skipped_hour
+from dlspp_cli.read.steps import level_columns
+from dlspp_cli.read.tables.tall import occurrences, widened
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, counted, listing
 
@@ -23,42 +27,74 @@ _FINDINGS = {
     "copies": ("changed", "Left out {rows} that only repeated an earlier one, in {batches}.", ""),
     "late-repeats": ("changed", "Left out {rows} with the time of an earlier one, in {batches}.", ""),
     "clock-gaps": ("changed", "Gave {rows} with no time a place between their neighbours, in {batches}.", ""),
-    "no-time": ("changed", "Left out {rows} with no readable time, in {batches}.", "Mend their times to keep them."),
+    "no-time": (
+        "changed",
+        "Left out {rows} with no readable time, in {batches}.",
+        "--time-format says how times are written.",
+    ),
     "own-clocks": ("changed", "The tags have their own times: each is read at those of the busiest one.", ""),
     "skipped-hour": (
         "assumed",
         "An hour is missing in {batches}: rows may be lost, or the clocks may have gone forward.",
-        "If they did, export the times in UTC, or leave out the time column with --ignore.",
+        "If they did, name the zone with --timezone.",
     ),
 }
 
 
 class Tidier:
-    """Keeps count of what it changes. The last `labels` columns are codes, which must not be averaged.
+    """Keeps count of what it changes. `steps` are the columns that are never averaged, the last `labels` among them.
 
-    If `causal`, no row is mended with the help of a later one: as on a stream, such rows are left out.
+    If `causal`, no row is mended with the help of a later one: as on a stream, such rows are left out. A clock that
+    is `trusted` may put the rows in any order.
     """
 
-    def __init__(self, roles: Roles, labels: int, tags: int, causal: bool = False) -> None:
-        self._roles, self._labels, self._tags, self._causal = roles, labels, tags, causal
+    def __init__(
+        self, roles: Roles, columns: Sequence[str], steps: Sequence[str], labels: int, causal: bool, trusted: bool
+    ) -> None:
+        self._roles, self._causal, self._trusted = roles, causal, trusted
+        self._tags = len(columns) - labels if roles.tag else 0
+        self._steps = [columns.index(name) for name in steps]
+        self._step = columns.index(roles.step) if roles.step in columns and not roles.tag else None
         self._found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    @property
+    def untimed(self) -> int:
+        return self._found["no-time"].total() if "no-time" in self._found else 0
 
     def tidy(self, name: str, time: Floats | None, rows: Floats) -> tuple[Floats | None, Floats]:
         """The times and their rows. The first column of a tall table's rows is the tag."""
-        if self._tags:
+        if self._roles.tag:
             known = np.isfinite(rows[:, 0])
             time, rows = None if time is None else time[known], rows[known]
         if time is None:
-            return None, self._spread(_occurrences(rows[:, 0]), rows, name)[1] if self._tags and len(rows) else rows
-        time, rows = self._timed(name, past_midnight(time) if self._roles.time_of_day else time, rows)
+            return None, self._spread(occurrences(rows[:, 0]), rows, name)[1] if self._tags and len(rows) else rows
+        time, rows = self._timed(name, *self._running_on(time, rows, name))
         if not len(time):
             return time, rows
-        local = self._roles.timestamps and self._roles.utc_offset is None
+        local = self._roles.timestamps and self._roles.utc_offset is None and not self._roles.timezone
         if local:
             refuse_repeated_hour(time[rows[:, 0] == rows[0, 0]] if self._tags else time, name, self._roles)
-        time, rows = self._spread(time, rows, name) if self._tags else self._sorted(time, rows, name)
+        time, rows = self._spread(time, rows, name) if self._tags else self._sorted(time, rows, name, self._steps)
         if local and (jump := skipped_hour(time)) is not None:
             self._found["skipped-hour"][f"{name} (after {clock_text(self._roles, jump)})"] += 1
+        return time, rows
+
+    def _running_on(self, readings: Floats, rows: Floats, name: str) -> tuple[Floats, Floats]:
+        """Times from a clock that starts again or is changed, which only the order of the rows can tell."""
+        roles = self._roles
+        if not (roles.time_of_day or roles.step_interval or roles.timezone):
+            return readings, rows
+        if np.sum(np.diff(readings) < 0) > 2 * np.sum(np.diff(readings) > 0) + 1:  # the newest row comes first
+            readings, rows = readings[::-1], rows[::-1]
+            self._found["unordered"][name] += 1
+        time, timed = readings.copy(), np.isfinite(readings)
+        by_tag = self._tags and np.count_nonzero(np.diff(rows[:, 0])) < self._tags
+        for own in [timed & (rows[:, 0] == tag) for tag in np.unique(rows[:, 0])] if by_tag else [timed]:
+            turned = on_one_turn(readings[own], dial(roles)) if roles.time_of_day and not roles.step_interval else None
+            if turned is None and own.any():
+                steps = None if self._step is None else rows[own, self._step]
+                turned = Timeline(roles).follow(readings[own], steps)[0]
+            time[own] = turned
         return time, rows
 
     def notes(self) -> list[Note]:
@@ -80,63 +116,72 @@ class Tidier:
             self._found["no-time" if np.isnan(time).any() else "clock-gaps"][name] += lacking
         return time[np.isfinite(time)], rows[np.isfinite(time)]
 
-    def _sorted(self, time: Floats, rows: Floats, name: str) -> tuple[Floats, Floats]:
+    def _sorted(self, time: Floats, rows: Floats, name: str, steps: Sequence[int]) -> tuple[Floats, Floats]:
         if (np.diff(time) > 0).all():
             return time, rows
         if len(copies := _copies(time, rows)):
             self._found["copies"][name] += len(copies)
             time, rows = np.delete(time, copies), np.delete(rows, copies, axis=0)
-        if (np.diff(time) < 0).any():
-            self._found["unordered"][name] += 1
-        order = np.argsort(time, kind="stable")
+        order, falls = np.argsort(time, kind="stable"), np.flatnonzero(np.diff(time) < 0)
+        fallen = time[falls + 1]
         time, rows = time[order], rows[order]
         starts = np.flatnonzero(np.diff(time, prepend=-np.inf))
-        if len(starts) == len(time):
-            return time, rows
-        self._count_repeats(name, time, starts)
+        if len(falls):
+            self._found["unordered"][name] += 1
+        if len(starts) < len(time):
+            time, rows = time[starts], self._merged(time, rows, starts, name, steps)
+        # A few long runs that sorting would deal into each other like cards are no rows out of order.
+        if 0 < len(falls) < len(order) / 5 and np.mean(np.diff(order) != 1) > 0.5 and not self._trusted:
+            raise DlsppError(
+                f"In {name}, {self._roles.time} starts again {counted(len(falls), 'time')}, first at "
+                f"{clock_text(self._roles, fallen[0])}, so sorting by it would shuffle most rows.",
+                "Name the column at whose changes it starts again with --batch or --step, or take the rows in their "
+                f"order with --ignore '{self._roles.time}'. To sort them anyway, add --time '{self._roles.time}'.",
+            )
+        return time, rows
+
+    def _merged(self, time: Floats, rows: Floats, starts: Ints, name: str, steps: Sequence[int]) -> Floats:
+        """One row for each time. A logger may write two where the step changes, and the later step then holds."""
+        lasts = np.append(starts[1:], len(time)) - 1
+        steps = [*steps, *level_columns(np.where(np.isfinite(rows), rows, np.nan))]
+        changing = (np.abs(np.nan_to_num(rows[lasts][:, steps]) - np.nan_to_num(rows[starts][:, steps])) > 0).any(
+            axis=1
+        )
+        self._count_repeats(
+            name, time, len(time) - len(starts), int(changing.sum()) * bool(2 * changing.sum() < len(starts))
+        )
         if self._causal:
-            return time[starts], rows[starts]
+            return rows[starts]
         known = np.isfinite(rows)
         sums, counts = np.add.reduceat(np.where(known, rows, 0.0), starts), np.add.reduceat(known, starts, dtype=int)
-        merged = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
-        if self._labels:
-            merged[:, -self._labels :] = np.fmax.reduceat(rows[:, -self._labels :], starts)
-        return time[starts], merged
+        merged = np.divide(sums, counts, out=np.fmax.reduceat(rows, starts), where=counts > 0)
+        merged[:, steps] = np.where(known[lasts][:, steps], rows[lasts][:, steps], rows[starts][:, steps])
+        return merged
 
-    def _count_repeats(self, name: str, time: Floats, starts: Ints) -> None:
-        repeats, roles = len(time) - len(starts), self._roles
-        if repeats > max(FEW_REPEATS, FEW_REPEATS_SHARE * len(time)) or 2 * repeats >= len(time) > 2:
+    def _count_repeats(self, name: str, time: Floats, repeats: int, explained: int) -> None:
+        roles, others = self._roles, repeats - explained
+        if others > max(FEW_REPEATS, FEW_REPEATS_SHARE * len(time)) or 2 * others >= len(time) > 2:
             first = clock_text(roles, time[1:][np.diff(time) == 0][0])
             raise DlsppError(
                 f"In {name}, {repeats:,} of {counted(len(time), 'row')} repeat a time in {roles.time}, "
                 f"first at {first}.",
-                "If they belong to different batches, name the column that tells these apart with --batch. If the "
-                "clock is too coarse, name another with --time, or take the rows in their order with "
-                f"--ignore '{roles.time}'.",
+                "Name the column that tells them apart: with --batch if it names batches, and with --tag if it names "
+                "variables. If the clock is too coarse, name another with --time, or take the rows in their order "
+                f"with --ignore '{roles.time}'.",
             )
         self._found["late-repeats" if self._causal else "repeats"][name] += repeats
 
     def _spread(self, time: Floats, rows: Floats, name: str) -> tuple[Floats, Floats]:
         """From a row for each reading to a column for each tag."""
         order = np.argsort(rows[:, 0], kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(rows[order, 0])) + 1)
-        series = {int(rows[own[0], 0]): self._sorted(time[own], rows[own, 1:], name) for own in groups}
-        clock = np.unique(time)
-        busiest = max((times for times, _ in series.values()), key=lambda times: (len(times), -times.sum()))
-        apart = len(clock) > 1.5 * len(busiest)
+        series = {}
+        for own in np.split(order, np.flatnonzero(np.diff(rows[order, 0])) + 1):
+            tag = int(rows[own[0], 0])
+            steps = [0] * (tag in self._steps) + list(range(1, rows.shape[1] - 1))
+            series[tag] = self._sorted(time[own], rows[own, 1:], name, steps)
+        clock, wide, apart = widened(series, self._tags)
         if apart:
             self._found["own-clocks"][name] += 1
-            clock = busiest
-        wide = np.full((len(clock), self._tags + self._labels), np.nan)
-        for tag, (times, readings) in series.items():
-            if apart:  # the last reading that is not nearer to the next row; a tag keeps its value until it is logged
-                last = np.searchsorted(times, np.append((clock[:-1] + clock[1:]) / 2, np.inf)) - 1
-                places, readings = np.flatnonzero(last >= 0), readings[last[last >= 0]]
-            else:
-                places = np.searchsorted(clock, times)
-            wide[places, tag] = readings[:, 0]
-            if not apart or times is busiest:
-                wide[places, self._tags :] = np.fmax(wide[places, self._tags :], readings[:, 1:])
         return clock, wide
 
 
@@ -145,13 +190,5 @@ def _copies(time: Floats, rows: Floats) -> Ints:
     if np.diff(np.sort(time)).all():
         return np.empty(0, np.intp)
     whole = np.column_stack([time, rows])
-    whole[np.isnan(whole)] = np.inf  # equal to itself, unlike NaN
+    whole[np.isnan(whole)] = -np.inf  # equal to itself, unlike NaN
     return np.delete(np.arange(len(time)), np.unique(whole, axis=0, return_index=True)[1])
-
-
-def _occurrences(tags: Floats) -> Floats:
-    """Without a time, a tag's first reading is sample 0, its second sample 1, and so on."""
-    order = np.argsort(tags, kind="stable")
-    counts = np.empty(len(tags))
-    counts[order] = np.arange(len(tags)) - np.searchsorted(tags[order], tags[order])
-    return counts

@@ -1,30 +1,34 @@
 """Excel and OpenDocument workbooks → a table for each sheet."""
 
-import csv
-import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
-from functools import partial
-from typing import IO
+from datetime import date, datetime, timedelta
+from typing import IO, Any
 
+import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from dlspp_cli.read.settings import ReadSettings
+from dlspp_cli.read.convert.cells import as_arrow, number_cells
+from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.sources import Source, readable, require_room
+from dlspp_cli.read.spelling.labels import number_label
 from dlspp_cli.read.spelling.names import require
-from dlspp_cli.read.spelling.numbers import given_mark
-from dlspp_cli.read.tables.table import NoTableError, Table
-from dlspp_cli.read.text.delimited import read_text
+from dlspp_cli.read.tables.header import find_header
+from dlspp_cli.read.tables.table import Cells, Dialect, NoTableError, Table
+from dlspp_cli.read.text.dialect import find_decimal
+from dlspp_cli.read.text.ending import footer_rows
+from dlspp_cli.runtime.limits import MAX_BYTES
 
-_CELL_BYTES = 100  # in calamine, as a Python object, and as text
+_CELL_BYTES = 100  # in calamine, and as a Python object
+_HEAD_ROWS, _FOOT_ROWS = 300, 40
 
 
-def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple[list[Table], list[str]]:
+def read_workbook(source: Source, settings: Given, series: bool) -> tuple[list[Table], list[str]]:
     """The sheets that hold a table, and the names of the others."""
+    tables, others = [], []
     # calamine warns of a change to merged cells, which are not used here, and older versions lack its option.
     with readable(source), source.open() as stream, warnings.catch_warnings(action="ignore"):
         require_room(source, _CELL_BYTES * _cell_count(stream))
@@ -34,47 +38,80 @@ def read_workbook(source: Source, settings: ReadSettings, series: bool) -> tuple
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         if settings.sheet:
             names = [require(settings.sheet, [sheet.name for sheet in sheets], "sheet", "--sheet")]
-        mark = given_mark(settings.decimal) or "."
-        texts = {name: _as_text(book.get_sheet_by_name(name).to_python(skip_empty_area=False), mark) for name in names}
-    hidden = [] if settings.sheet else [sheet.name for sheet in sheets if sheet.name not in texts]
-    tables, others = [], [f"the hidden sheet {name}" for name in hidden]
-    for name, text in texts.items():
-        # Cells may be typed as text too, so a sheet is read like any text table.
-        sheet = Source(f"sheet {name} of {source.name}", name, partial(io.BytesIO, text), len(text), listed=True)
-        try:
-            tables.append(read_text(sheet, replace(settings, encoding="utf-8"), series, "\t"))
-        except NoTableError:
-            others += [sheet.name] * bool(text.strip())
+        else:
+            others = [f"the hidden sheet {sheet.name}" for sheet in sheets if sheet.name not in names]
+        for name in names:
+            rows: list[Any] = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            if series and len(rows) == 1:
+                rows = [[cell] for cell in rows[0]]
+            try:
+                tables.append(_table(f"sheet {name} of {source.name}", name, rows, settings))
+            except NoTableError:
+                others += [f"sheet {name} of {source.name}"] * bool(rows)
     if not tables:
-        raise NoTableError(f"No sheet of {source.name} has rows of numbers.", "Export the data again.")
+        raise NoTableError(f"No sheet of {source.name} has rows of numbers.", "Name its header with --header-row.")
     return [replace(tables[0], label=source.label)] if len(tables) == 1 else tables, others
 
 
-def _as_text(rows: Iterable[Iterable[object]], decimal: str) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows([_cell_text(cell, decimal) for cell in row] for row in rows)
-    return text.getvalue().encode()
+def _table(source: str, label: str, rows: list[list[Any]], settings: Given) -> Table:
+    head = [list(map(_text, row)) for row in rows[:_HEAD_ROWS]]
+    header = find_header(head, settings.header_row, source)
+    last = [[_text(cell).strip() for cell in row] for row in rows[header.data :][-_FOOT_ROWS:]]
+    end = len(rows) - footer_rows(last)
+    footer = {place: " ".join(row).strip() for place, row in enumerate(last[len(last) - len(rows) + end :]) if any(row)}
+    # Sheets that were pasted one below the other repeat their headings.
+    headings = [[""] * len(rows[0]), *(rows[header.row : header.data] if header.row is not None else [])]
+    data = [row for row in rows[header.data : end] if row not in headings]
+    columns = [_cells(column) for column in zip(*data, strict=True)][: len(header.names)]
+    written = [[cell for cell in row if isinstance(cell, str)] for row in data[:_HEAD_ROWS]]
+    dialect = Dialect(header_row="none" if header.row is None else header.row + 1)
+    dialect.decimal = find_decimal(written, None, settings.decimal)
+    size, headed = 8 * len(data) * len(columns), header.row is not None
+    table = Table(source, label, header.names, header.units, lambda: iter([columns] * bool(data)), size, headed, True)
+    return replace(table, dialect=dialect, titles=header.titles(head), left_out=footer)
 
 
-def _cell_text(cell: object, decimal: str) -> object:
-    if isinstance(cell, float):
-        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else repr(cell).replace(".", decimal)
+def _cells(column: Sequence[Any]) -> Cells:
+    """Numbers that are typed as such never pass through text, where a decimal mark could be misread."""
+    kinds = set(map(type, column))
+    if kinds <= {float, int, bool}:
+        return number_cells(column)
+    if not kinds & {float, int, bool} or not kinds <= {float, int, bool, str}:
+        return as_arrow(list(map(_text, column)))
+    if any(cell for cell in column if isinstance(cell, str)):
+        return [cell if isinstance(cell, str) else float(cell) for cell in column]
+    return number_cells([np.nan if cell == "" else cell for cell in column])
+
+
+def _text(cell: Any) -> str:
+    """A time that has run past 24 hours is stored as a date in January 1900, unless it is formatted as a duration."""
+    if isinstance(cell, date) and cell.year <= 1900:
+        moment = cell if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
+        cell = moment - datetime(1899, 12, 31 if moment < datetime(1900, 3, 1) else 30)
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
-    return cell
+    return number_label(cell) if isinstance(cell, float) else str(cell)
 
 
 def _cell_count(stream: IO[bytes]) -> float:
-    """An estimate from the packed sheets: calamine allocates a sheet's whole range, however few cells are set."""
+    """An estimate from the packed sheets: calamine allocates all the range between the cells that have a value."""
     if not zipfile.is_zipfile(stream):
         return 0
     archive = zipfile.ZipFile(stream)
     cells = sum(member.file_size for member in archive.infolist()) / 30
     for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
         with archive.open(name) as sheet:
-            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-        if corner:
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-            cells = max(cells, columns * int(corner[2]))
+            stated = _area(re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096)))
+        if (
+            _CELL_BYTES * stated > MAX_BYTES > _CELL_BYTES * cells
+        ):  # the stated range takes in cells that are only formatted
+            stated = _area(re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?!/)', archive.read(name)))
+        cells = max(cells, stated)
     return cells
+
+
+def _area(corners: Sequence[tuple[bytes, bytes]]) -> int:
+    letters = max((column for column, _ in corners), key=lambda column: (len(column), column), default=b"")
+    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    return int(columns * max((int(row) for _, row in corners), default=0))

@@ -3,19 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
 
+from dlspp_cli.read.convert.cells import without_empty_rows
 from dlspp_cli.read.sources import Source, readable
-from dlspp_cli.read.tables.cells import without_empty_rows
-from dlspp_cli.read.tables.header import is_blank
-from dlspp_cli.read.tables.table import Cells
+from dlspp_cli.read.spelling.numbers import is_number
+from dlspp_cli.read.tables.header import is_blank, is_value
+from dlspp_cli.read.tables.table import Cells, Dialect
 from dlspp_cli.read.text.dialect import BLANKS, split_rows, tabbed
 from dlspp_cli.read.text.ending import is_cut_off, without_footer
 from dlspp_cli.runtime.errors import DlsppError
@@ -23,22 +24,17 @@ from dlspp_cli.runtime.notes import counted
 from dlspp_cli.runtime.parallel import ahead
 from dlspp_cli.runtime.progress import advance
 
-BLOCK_CHARACTERS = 4 * 2**20
-_LONGEST_LINE = 2**26
+BLOCK_BYTES = 4 * 2**20
+_SKIP_IT = """To leave out such lines, give --layout a file that says ragged = "skip"."""
 
 
-def read_lines(source: Source, stream: IO[str], characters: int = 0) -> str:
-    """Some characters, and the rest of their line."""
-    try:
-        text, rest = stream.read(characters), stream.readline(_LONGEST_LINE)
-    except UnicodeError as error:
-        raise DlsppError(
-            f"{source.name} is not {getattr(error, 'encoding', 'one encoding')} throughout, or it is cut off.",
-            "Name its encoding with --encoding, such as cp1252, gb18030 or cp932.",
-        ) from error
-    if len(rest) == _LONGEST_LINE:
-        raise DlsppError(f"{source.name} has a line of more than 64 MB.", "Give a table with a row for each sample.")
-    return text + rest
+def in_blocks(text: str) -> Iterator[str]:
+    """Text that is in memory, in whole lines."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + BLOCK_BYTES) + 1 or len(text)
+        yield text[start:stop]
+        start = stop
 
 
 class _Block(NamedTuple):
@@ -57,68 +53,70 @@ class _BadLineError(DlsppError):
 
 @dataclass(frozen=True)
 class Body:
-    """The data of a text table, below `skip` lines.
+    """The data of a text table: the `texts`, which begin below the line `above` of the file, less `skip` lines.
 
     A row has `width` cells, or `named_width` if the last has no name. The lines in `headings` come again where files
-    were joined end to end. `footer` and `numeric` are those of the `Table`.
+    were joined end to end. `left_out` and `numeric` are those of the `Table`.
     """
 
     source: Source
-    encoding: str
-    separator: str
+    texts: Callable[[], Iterable[str]]
+    dialect: Dialect
     width: int
     named_width: int
+    above: int
     skip: int
     headings: tuple[str, ...]
-    footer: list[str] = field(default_factory=list)
+    left_out: dict[tuple[int, int], str] = field(default_factory=dict)
     numeric: set[int] = field(default_factory=set)
 
     def blocks(self) -> Iterator[list[Cells]]:
         """The columns of each block. A long file is split on all cores."""
         source = self.source
-        split = ahead if source.size > BLOCK_CHARACTERS else map
+        split = ahead if source.size > BLOCK_BYTES else map
         try:
             with readable(source), closing(self._texts()) as texts:
                 for done, columns in enumerate(split(self._columns, texts), 1):
                     yield from filter(None, [columns])
-                    advance(f"Reading {source.name}", min(done * BLOCK_CHARACTERS / max(source.size, 1), 1.0))
+                    advance(f"Reading {source.name}", min(done * BLOCK_BYTES / max(source.size, 1), 1.0))
         except _BadLineError as bad:
-            line = self.skip + sum(one.text.count("\n") for one in islice(self._texts(), bad.block)) + bad.line
+            line = (
+                self.above
+                + self.skip
+                + sum(one.text.count("\n") for one in islice(self._texts(), bad.block))
+                + bad.line
+            )
             raise DlsppError(f"Line {line:,} of {source.name} {bad.cause}.", bad.remedy) from None
 
     @property
     def _mark(self) -> str:
-        return self.separator.replace(BLANKS, "\t")
+        return (self.dialect.separator or "").replace(BLANKS, "\t")
 
     def _texts(self) -> Generator[_Block, None, None]:
-        with io.TextIOWrapper(self.source.open(), self.encoding) as stream:
-            for _ in range(self.skip):
-                read_lines(self.source, stream)
-            number, following = 0, self._whole_rows(stream)
-            while text := following:
-                following = self._whole_rows(stream)
-                yield _Block(number, text, not following)
-                number += 1
-
-    def _whole_rows(self, stream: IO[str]) -> str:
-        """A cell in quotes may hold line breaks."""
-        text = read_lines(self.source, stream, BLOCK_CHARACTERS)
-        open_quote = '"' in text and text.count('"') % 2
-        for _ in range(100):
-            if not open_quote:
-                break
-            line = read_lines(self.source, stream)
-            text, open_quote = text + line, not line.count('"') % 2
-        return text
+        number, skip, held = 0, self.skip, ""
+        for text in self.texts():
+            if skip:
+                *skipped, text = text.split("\n", skip)
+                skip -= len(skipped)
+            # A cell in quotes may hold line breaks, so its row waits for the next block.
+            end = _whole_rows(held)
+            if end and "\n" in text:
+                yield _Block(number, held[:end], False)
+                number, held = number + 1, held[end:]
+            held += text
+        yield _Block(number, held, True)
 
     def _columns(self, block: _Block) -> list[Cells]:
         text = self._plain(block.text)
         if block.last:
-            text = without_footer(text, self._mark, self.footer)
-        if block.last and is_cut_off(text, self._mark):
+            text, footer = without_footer(text, self._mark)
+            self.left_out.update({(block.number, -place): line for place, line in enumerate(footer)})
+        if block.last and self.dialect.ragged != "pad" and is_cut_off(text, self._mark):
             *above, last = text.split("\n")
-            remedy = "Export the file again, or remove that line. If the line is whole, end it with a line break."
-            raise _BadLineError(block, len(above) + 1, f"seems cut off: '{last[-60:]}'", remedy)
+            if self.dialect.ragged != "skip":
+                remedy = f"Copy the file again once it is complete. {_SKIP_IT}"
+                raise _BadLineError(block, len(above) + 1, f"seems cut off: '{last[-60:]}'", remedy)
+            text, self.left_out[block.number, len(above) + 1] = text.removesuffix(last), last
         if text.isspace() or not text:
             return []
         columns = self._split_quickly(text)
@@ -131,13 +129,12 @@ class Body:
 
     def _plain(self, text: str) -> str:
         """The text without what pyarrow would take for data. Every line keeps its number."""
-        text = text.replace("\ufeff", "")
         for heading in self.headings:
             if heading in text:
                 text = re.sub(f"(?m)^{re.escape(heading)}", "\n", text)
         if self.width == 1:
             text = re.sub(r"(?m)^[ \t]+$", "", text)
-        return tabbed(text) if self.separator == BLANKS else text
+        return tabbed(text) if self.dialect.separator == BLANKS else text
 
     def _split_quickly(self, text: str) -> list[Cells] | None:
         """None if the rows differ in length, or if quotes may have swallowed some."""
@@ -164,13 +161,35 @@ class Body:
 
     def _even_rows(self, block: _Block, text: str) -> Iterator[list[str]]:
         """The slow way: drop the odd rows that are harmless, and name the line of any other."""
-        line = 1
+        line, ragged = 1, self.dialect.ragged
         for end, row in split_rows(io.StringIO(text), self._mark):
             if any(cell.count(self._mark) >= self.width - 1 and "\n" in cell for cell in row):
                 raise _BadLineError(block, line, "opens a quotation mark that is not closed", "Remove or double it.")
-            if len(row) == self.width or (len(row) >= self.named_width and is_blank(row[self.width :])):
-                yield [*row, ""][: self.width]
-            elif not is_blank(row) and not row[0].startswith("#"):
+            fits = len(row) >= self.named_width and is_blank(row[self.width :])
+            if fits or (ragged == "pad" and len(row) < self.width and not _is_remark(row)):
+                yield [*row, *[""] * self.width][: self.width]
+            elif ragged == "skip" or is_blank(row) or _is_remark(row):
+                self.left_out.update({} if is_blank(row) else {(block.number, line): self._mark.join(row)})
+            else:
                 fault = f"has {counted(len(row), 'cell')}, not {self.width}: '{self._mark.join(row)[:60]}'"
-                raise _BadLineError(block, line, fault, "Mend or remove that line, or export the file again.")
+                remedy = f"If the table is not understood, give --separator or --header-row. {_SKIP_IT}"
+                raise _BadLineError(block, line, fault, remedy)
             line = end + 1
+
+
+def _whole_rows(text: str) -> int:
+    """The end of the last line that ends outside quotes, if that is near the end of the text."""
+    end, odd = len(text), '"' in text and text.count('"') % 2 == 1
+    for _ in range(100):
+        if not odd:
+            return end
+        start = text.rfind("\n", 0, max(end - 1, 0)) + 1
+        end, odd = start, text.count('"', start, end) % 2 == 0
+    return len(text)
+
+
+def _is_remark(row: list[str]) -> bool:
+    """A comment, or an event that a logger writes between its rows: words, perhaps after a time."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    worded = bool(cells) and not is_value(cells[-1]) and not any(map(is_number, cells[1:]))
+    return bool(cells) and (cells[0].startswith("#") or (worded and bool(re.search(r"[^\W\d]{3}", cells[-1]))))

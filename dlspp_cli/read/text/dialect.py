@@ -1,39 +1,37 @@
-"""How a text file is written: its encoding and its separator."""
+"""How a text file is written: its separator and its decimal mark."""
 
-import codecs
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from itertools import islice
 
-from dlspp_cli.read.spelling.numbers import is_number
+from dlspp_cli.read.spelling.numbers import decimal_mark, given_mark, is_number
 from dlspp_cli.read.spelling.stamps import stamp_kind
-from dlspp_cli.runtime.errors import DlsppError
 
 #: Columns that are set apart by runs of blanks.
 BLANKS = " "
+SEPARATORS = "\t;|," + BLANKS
 
-# Among all encodings, the guesses for a file of numbers are little better than chance.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp932"]
-_NAME_IT = "If it is text, name its encoding with --encoding, such as cp1251, cp949 or big5."
+_JSON = re.compile(r"""\s*(\{\s*["}]|\[\s*([{\[]|"[^"]*"\s*,|-?[\d.]+\s*,))""")
 
 
-def find_encoding(start: bytes, given: str | None, name: str) -> str:
-    """The encoding of a file that begins with `start`, which must end between two characters."""
-    from charset_normalizer import from_bytes
+def other_format(lines: Sequence[str]) -> str | None:
+    """The name of a format that is text, but no table. A table may have a line of JSON or XML above it."""
+    filled = [line for line in map(str.strip, lines) if line]
+    start, last = "".join(line[:200] for line in filled[:9]), filled[-1] if filled else ""
+    if _JSON.match(start) and (len(filled) == 1 or re.search(r'[\]},\[{]$|":', last)):
+        return "JSON"
+    if start.startswith("<") and last.endswith(">"):
+        return "HTML" if re.search("(?i)<(!doctype )?html|<table", start) else "XML"
+    return None
 
-    if given:
-        try:
-            "".encode(given)
-        except (LookupError, ValueError):
-            raise DlsppError(f"There is no encoding named '{given}'.", _NAME_IT) from None
-        return codecs.lookup(given).name
-    guesses = from_bytes(start, cp_isolation=_ENCODINGS, threshold=2.0, preemptive_behaviour=False)
-    best = next(filter(_is_evident, guesses), guesses.best())
-    if best is None:
-        raise DlsppError(f"{name} is neither text in a usual encoding nor a data format that is known.", _NAME_IT)
-    return codecs.lookup(best.encoding).name
+
+def find_decimal(rows: Sequence[Sequence[str]], separator: str | None, given: str | None) -> str | None:
+    """The mark that some rows of data show. Where cells are parted by semicolons, a comma is the decimal mark."""
+    cells = list(islice((cell for row in rows for cell in row), 400 + len(rows[0] if rows else ())))
+    commas = separator == ";" and any(re.search(r"\d,\d", cell) for row in (cells, *rows[-1:]) for cell in row)
+    return given_mark(given) or decimal_mark(cells) or ("," if commas else None)
 
 
 def find_separator(lines: Sequence[str], decimal: str | None = None) -> str:
@@ -42,15 +40,21 @@ def find_separator(lines: Sequence[str], decimal: str | None = None) -> str:
     if declared := lines and re.fullmatch(r'(?i)"?sep=([\t -~])"?', lines[0]):
         return declared[1]
     body = lines[len(lines) // 2 :][-40:]  # titles may be written otherwise
-    shares = {separator: _regularity(body, separator) for separator in "\t;|," + BLANKS}
-    if decimal == "," and '"' not in "".join(body):
+    body = [re.sub(r"\t*([,;|])\t+|\t+([,;|])", r"\1\2", line) for line in body]  # such tabs only pad
+    shares = {separator: _regularity(body, separator) for separator in SEPARATORS}
+    if decimal == "comma" and '"' not in "".join(body):
         shares[","] = 0.0
     if all(is_number(word) for line in body for word in line.split()) and _has_decimal_commas(lines, body):
         shares[","] = 0.0
     if all(stamp_kind(line) or re.fullmatch(r"\s*\S+ [^\d\s]\S*\s*", line) for line in body):
         shares[BLANKS] = 0.0
     best = max(shares.values())
-    return next(mark for mark, share in shares.items() if share >= min(best, 0.6)) if best >= 0.5 else "\t"
+    if best >= 0.5:
+        return next(mark for mark, share in shares.items() if share >= min(best, 0.6))
+    return next(
+        (mark for mark in "\t;|" if all(mark in line for line in body)),
+        "," if "".join(body).count(",") > 2 * len(body) else "\t",
+    )
 
 
 def split_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -67,13 +71,6 @@ def tabbed(text: str) -> str:
     if '"' not in text:
         return re.sub(r"[ \t]+", "\t", trimmed)
     return re.sub(r'("[^"\n]*")|[ \t]+', lambda found: found[1] or "\t", trimmed)
-
-
-def _is_evident(guess: Any) -> bool:
-    """The library judges by prose, and takes signs among numbers (−, °C, m³) for noise or for Chinese."""
-    if guess.encoding == "utf_8":
-        return bool(guess.multi_byte_usage)
-    return guess.encoding == "cp1252" and bool(re.fullmatch(r"[\t-~°µ²³±äöüßéè]*", str(guess)))
 
 
 def _regularity(lines: Sequence[str], separator: str) -> float:

@@ -10,16 +10,22 @@ _FOOTER = re.compile(r"[^\W\d].* .*|```|\x1a|\(\d+ \w.*\)|\d+ (rows|records)\b.*
 _LINES = 40
 
 
-def without_footer(block: str, separator: str, footer: list[str]) -> str:
-    """The last block of a file without its summary rows, which are put in `footer`."""
-    footer.clear()
-    rows, end = _last_rows(block, separator), len(block)
-    while rows and (not any(rows[-1]) or _is_summary(rows[-1], rows[:-1])):
+def without_footer(block: str, separator: str) -> tuple[str, list[str]]:
+    """The last block of a file without its summary rows, and those."""
+    rows, end, footer = _last_rows(block, separator), len(block), []
+    for _ in range(footer_rows(rows)):
         start = block.rfind("\n", 0, end) + 1
-        if any(rows.pop()):
-            footer.append(block[start:end])
+        footer += [block[start:end]] * any(rows.pop())
         end = max(start - 1, 0)
-    return block[: end + 1] if end else ""
+    return block[: end + 1] if end else "", footer
+
+
+def footer_rows(rows: list[list[str]]) -> int:
+    """How many of a table's last rows are empty, or sum it up."""
+    kept = len(rows)
+    while kept and (not any(rows[kept - 1]) or _is_summary(rows[kept - 1], rows[: kept - 1])):
+        kept -= 1
+    return len(rows) - kept
 
 
 def is_cut_off(block: str, separator: str) -> bool:

@@ -1,38 +1,68 @@
 """A table's first rows, and what their content says of each column."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.read.convert.cells import (
+    as_arrow,
+    has_number_type,
+    is_numeric,
+    is_temporal,
+    map_distinct,
+    matches,
+    some_texts,
+    to_numbers,
+    to_seconds,
+)
 from dlspp_cli.read.spelling.names import rank
-from dlspp_cli.read.spelling.numbers import is_number, means_no_value, shared_unit
+from dlspp_cli.read.spelling.numbers import Spelling, decimal_mark, is_number, means_no_value, shared_unit
 from dlspp_cli.read.spelling.stamps import stamp_kind
-from dlspp_cli.read.tables.cells import is_numeric, is_temporal, map_distinct, some_texts, to_numbers, to_seconds
-from dlspp_cli.read.tables.table import Cells
+from dlspp_cli.read.tables.table import Block, Cells
 
 STAMPS = ("stamp", "date", "clock")
-_ROWS = 200_000
+ROWS = 200_000
+#: A number with grouped thousands is believed if the column's other values reach this share of it.
+_NEAR = 1 / 30
+
+
+def find_spelling(name: str, cells: Cells, decimal: str | None, certain: bool) -> Spelling:
+    """Unless it is `certain`, the table's `decimal` mark yields to the column's own."""
+    cells = as_arrow(cells[:ROWS])
+    if has_number_type(cells) or (decimal == "." and is_numeric(cells[:200])):
+        return Spelling(name, decimal, certain=certain)
+    unit = shared_unit(texts := some_texts(cells))
+    if certain:
+        return Spelling(name, decimal, unit, certain)
+    mark = decimal_mark(text.strip().removesuffix(unit) for text in texts) or decimal
+    spelling = Spelling(
+        name, mark or decimal_mark(some_texts(cells.unique(), 5000 * ("," in "".join(texts)) or 1)), unit
+    )
+    if spelling.mark != ",":
+        return spelling
+    sizes = np.abs(to_numbers(cells, spelling))[~matches(cells, r"^\s*[+-]?\d{1,3}\.\d{3}\s*$")]
+    return replace(spelling, reach=float(np.fmax.reduce(sizes, initial=0.0)) / _NEAR)
 
 
 class Sample:
-    """Questions are answered when they are first asked, so that a plain table costs little."""
+    """Questions are answered when they are first asked, so that a plain table costs little.
 
-    def __init__(self, columns: Mapping[str, Cells], decimal: str | None) -> None:
-        self.columns = {name: cells[:_ROWS] for name, cells in columns.items()}
+    `further` gives all the blocks of the input, for what the first rows leave open.
+    """
+
+    def __init__(self, block: Block, decimal: str | None, further: Callable[[], Iterable[Block]] = tuple) -> None:
+        self.columns = {name: as_arrow(cells[:ROWS]) for name, cells in block.items()}
         self.rows = len(next(iter(self.columns.values())))
-        self._decimal = decimal
+        self.decimal, self.further = decimal, further
         self.kind, self.codes, self.values = cache(self._kind), cache(self._codes), cache(self._values)
 
     def texts(self, name: str, count: int = 60) -> list[str]:
         """Some of the column's distinct cells."""
         return some_texts(self.columns[name].unique(), count)
-
-    def unit(self, name: str) -> str:
-        """The unit that is written in the cells, after the number."""
-        return "" if is_numeric(self.columns[name][:200]) else shared_unit(some_texts(self.columns[name]))
 
     def groups(self, *names: str | None) -> Ints:
         """A number for each row, the same where all the named columns are."""
@@ -103,5 +133,7 @@ class Sample:
     def _values(self, name: str) -> Floats:
         cells = self.columns[name]
         if self.kind(name) not in STAMPS:
-            return to_numbers(cells, name, self._decimal or ".", self.unit(name))
-        return min(to_seconds(cells, ("dmy", "mdy")), key=lambda seconds: int(np.isnan(seconds).sum()))
+            spelling = find_spelling(name, cells, self.decimal or ".", False)
+            return to_numbers(cells, replace(spelling, reach=np.inf))
+        readings = (to_seconds(cells, order) for order in ("dmy", "mdy"))
+        return min(readings, key=lambda seconds: int(np.isnan(seconds).sum()))

@@ -8,9 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from dlspp_cli.maths.arrays import Ints
+from dlspp_cli.read.convert.quality import proven_scheme
+from dlspp_cli.read.infer.sample import STAMPS, Sample
 from dlspp_cli.read.spelling.names import named, rank, shared_stem, words
-from dlspp_cli.read.tables.sample import STAMPS, Sample
+from dlspp_cli.read.spelling.stamps import DAY
 from dlspp_cli.runtime.errors import DlsppError
+
+_FEWEST_TO_COUNT = 10
+_SECONDS = (0.001, 1, 60, 3600, 86_400)
+_UNIT_RATIOS = {one / other for one in _SECONDS for other in _SECONDS}
 
 
 def evident_times(sample: Sample, free: Sequence[str]) -> list[str]:
@@ -63,22 +69,71 @@ def unnamed_batch(sample: Sample, free: Sequence[str], tag: str | None, alone: b
     return None
 
 
-def find_tall(sample: Sample, free: Sequence[str], batch: str | None) -> tuple[str, str] | None:
-    """The tag and value columns, if the table has a row for each reading."""
-    times = evident_times(sample, free)
-    others = [name for name in free if name not in times and rank(name, "flag") is None]
-    numbers = [name for name in others if sample.kind(name) == "number" and rank(name, "tag") is None]
-    numbers = [name for name in numbers if all(rank(name, role) is None for role in ("time", "step", "index", "batch"))]
-    tags, values = named(others, "tag"), named(others, "value")
+def find_tag(sample: Sample, free: Sequence[str], batch: str | None, series: bool) -> str | None:
+    """The column that names the variable, if the table has a row for each reading."""
+    times, numbers, values = evident_times(sample, free), readings(sample, free), named(free, "value")
     clock = max(times, key=sample.count, default=None)
     crowded = clock is not None and sample.count(batch, clock) < 0.7 * sample.rows
-    if tags and values and (batch or words(tags[0]) != "name") and (crowded or set(numbers) <= set(values)):
-        return max(tags, key=lambda name: (sample.count(name), sample.kind(name) == "text")), values[0]
-    if crowded and batch and len(numbers) == 1:
-        for name in others:
-            if sample.kind(name) == "text" and sample.count(batch, clock, name) > 0.95 * sample.rows:
-                return name, numbers[0]
+    tags = [name for name in named(free, "tag") if 2 * sample.count(name) <= max(sample.rows, 2)]
+    unread = [name for name in numbers if name not in values and sample.runs(name) > sample.rows / 2]
+    # A wide table may happen to have these names, and most of its columns would then go unread.
+    tall = 2 * len(unread) < len(sample.columns) and (crowded or set(numbers) <= set(values))
+    if tags and values and tall and (batch or words(tags[0]) != "name"):
+        return max(tags, key=lambda name: (sample.count(name), sample.kind(name) == "text"))
+    for name in (name for name in free if name not in times and rank(name, "flag") is None and clock):
+        others = [other for other in numbers if other != name]
+        worded = sample.kind(name) == "text" and rank(name, "step") is None
+        if len(others) != 1 or not (worded or sample.is_whole(name)) or not 1 < sample.count(name) <= sample.rows / 3:
+            continue
+        if sample.count(batch, clock, name) > 0.95 * sample.rows:
+            in_turn = sample.runs(name) > 0.9 * sample.rows
+            if (worded and crowded and (batch or series)) or (
+                (crowded or in_turn) and _differ(sample, others[0], name)
+            ):
+                return name
     return None
+
+
+def readings(sample: Sample, free: Sequence[str]) -> list[str]:
+    """The columns of numbers that are named for no other role and do not count the rows."""
+    numbers = [name for name in free if sample.kind(name) == "number"]
+    roles = ("time", "step", "index", "batch", "tag", "flag")
+    plain = [name for name in numbers if all(rank(name, role) is None for role in roles)]
+    if len(plain) > 4:
+        return plain
+    return [name for name in plain if not are_codes(sample, name) and not counts_rows(sample, name, sample.groups())]
+
+
+def are_codes(sample: Sample, name: str) -> bool:
+    """Whether a column holds OPC's quality codes and little else, whatever its name."""
+    return len(texts := sample.texts(name)) < 9 and sample.is_whole(name) and proven_scheme(texts) is not None
+
+
+def counts_rows(sample: Sample, name: str, groups: Ints) -> bool:
+    """Whether a column goes up by one with nearly every row, as a record number does."""
+    if not sample.is_whole(name) or sample.rows < _FEWEST_TO_COUNT:
+        return False
+    return len(steps := sample.steps(name, groups)) > 0 and bool(np.mean(steps == 1) >= 0.95)
+
+
+def follows_clock(sample: Sample, name: str, time: str, groups: Ints) -> bool:
+    """Whether a column is the time again, in one of the usual units and to within its rounding."""
+    own, clock = sample.steps(name, groups), sample.steps(time, groups)
+    if len(own) != len(clock) or len(own) < _FEWEST_TO_COUNT or not own.any() or not clock.any():
+        return False
+    ratio = np.abs(own).sum() / np.abs(clock).sum()
+    factor = min(_UNIT_RATIOS, key=lambda factor: abs(np.log(ratio / factor)))
+    apart = np.abs(own - factor * clock)
+    return bool(abs(ratio / factor - 1) < 1e-3 and np.quantile(apart, 0.95) <= 0.1 * np.median(np.abs(own)))
+
+
+def _differ(sample: Sample, value: str, tag: str) -> bool:
+    """Whether the values under each tag keep to a level of their own, as different quantities do."""
+    values, tags = sample.values(value), sample.groups(tag)
+    values, tags = values[np.isfinite(values)], tags[np.isfinite(values)]
+    with np.errstate(all="ignore"):
+        levels = np.bincount(tags, values) / np.bincount(tags)
+        return len(values) > 0 and bool(np.var(values - levels[tags]) < 0.2 * np.var(values))
 
 
 def find_times(sample: Sample, free: Sequence[str], batch: str | None, tag: str | None, headed: bool) -> list[str]:
@@ -95,7 +150,9 @@ def find_times(sample: Sample, free: Sequence[str], batch: str | None, tag: str 
             evident.sort(
                 key=lambda name: (-round(sample.count(batch, name) / sample.rows, 1), _preference(sample, name))
             )
-        return evident + found
+        # A clock that starts again at each step yields to one that runs on.
+        restarting = {name for name in evident + found if _falls_back(sample, name, groups)}
+        return sorted(evident + found, key=restarting.__contains__)
     if len(numbers) < 2:
         return []
     if not headed and sample.counts_evenly(numbers[0], groups) and sample.rises(numbers[0], groups):
@@ -116,6 +173,13 @@ def _could_label(sample: Sample, name: str) -> bool:
         return False
     in_blocks = sample.runs(name) == sample.count(name)
     return sample.kind(name) != "number" or in_blocks or (tier == 1 and sample.is_whole(name))
+
+
+def _falls_back(sample: Sample, name: str, groups: Ints) -> bool:
+    """Whether a clock returns to its start now and then. Jumbled rows do so more often, and midnight from further."""
+    steps = sample.steps(name, groups)
+    falls = (steps < 0) & ((sample.kind(name) == "number") | (steps > -DAY / 2))
+    return bool(groups.max() < falls.sum() < len(steps) / 4) and sample.kind(name) not in ("stamp", "date")
 
 
 def _restarts(sample: Sample, batch: str, clock: str) -> bool:
@@ -144,7 +208,9 @@ def _keeps_time(sample: Sample, name: str, groups: Ints) -> bool:
         return False
     if name == "T" or rank(name, "step") == 0:
         return sample.counts_evenly(name, groups) and sample.count(name) > 5
-    return sample.rises(name, groups) or sample.counts_evenly(name, groups)
+    steps = sample.steps(name, groups)
+    even = len(steps) > 0 and np.mean(np.abs(steps - np.median(steps)) < 0.1 * np.median(steps)) > 0.8
+    return bool(even) or sample.rises(name, groups) or sample.counts_evenly(name, groups)
 
 
 def _is_unnamed_time(sample: Sample, name: str, groups: Ints) -> bool:

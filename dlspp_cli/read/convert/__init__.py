@@ -1,0 +1,1 @@
+"""Cells → values, by a `Layout` alone. Files and streams share all of it."""

@@ -1,0 +1,1 @@
+"""Cutting a continuous log into batches."""
