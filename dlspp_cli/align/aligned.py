@@ -1,7 +1,7 @@
 """Batches on one time axis, with the way back to each batch's own rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dlspp_cli.align.alignment import Alignment
 from dlspp_cli.align.settings import AlignSettings
@@ -45,4 +45,6 @@ class Aligned:
     @property
     def expected(self) -> Expected:
         """What new data must have, to be treated as these batches were."""
-        return Expected.like(self.batches, self.alignment.steps, self.indicator)
+        expected, recipe = Expected.like(self.batches, self.alignment.steps, self.indicator), self.recipe
+        first = recipe[0] if len(recipe) > 1 and recipe[0] not in recipe[1:] else None
+        return replace(expected, roles=replace(expected.roles, first_step=first))

@@ -62,6 +62,8 @@ class Roles:
     #: A condition that becomes true with the first row of each batch of a continuous log.
     batch_start: str | None = None
     batch_pause: str | None = None
+    #: The step that every training batch begins with, and never returns to.
+    first_step: str | None = None
     unused: tuple[tuple[str, str], ...] = ()
 
     @property

@@ -27,6 +27,7 @@ _ROLES = Object(
     rare=Key("rare", TEXTS),
     batch_when=Key("batch_when", Maybe(TEXT)),
     batch_start=Key("batch_start", Maybe(TEXT)),
+    first_step=Key("first_step", Maybe(TEXT)),
     batch_pause=Key("batch_pause", Maybe(TEXT)),
 )
 

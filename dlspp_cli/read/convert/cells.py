@@ -132,7 +132,7 @@ def as_arrow(cells: Cells) -> Cells:
 
 def number_cells(values: Sequence[float]) -> Cells:
     """NaN is an empty cell."""
-    numbers = np.array(values, np.float64)
+    numbers = np.fromiter(values, np.float64, len(values))
     return pa.Array.from_buffers(pa.float64(), len(numbers), [_bits(~np.isnan(numbers)), pa.py_buffer(numbers)])
 
 

@@ -22,11 +22,11 @@ def find_clock(sample: Sample, roles: Roles, others: Sequence[str], settings: Gi
     """`roles` with the clock of their time column. `others` are the other columns that tell a time."""
     time = roles.time or ""
     kind, form = sample.kind(time), settings.time_format
-    if trained and not form and trained.time_format and _fits(sample, time, trained.time_format):
+    if trained and not form and trained.time_format and fits(sample, time, trained.time_format):
         form = trained.time_format
     if form:
         kind = "stamp" if form in EPOCHS or has_date(form) else "clock"
-    if kind == "text" or (form and not _fits(sample, time, form)):
+    if kind == "text" or (form and not fits(sample, time, form)):
         raise DlsppError(
             f"The time column {time} holds no times{f' in the format {form}' * bool(form)}, but "
             f"'{next(iter(sample.texts(time)), '')[:40]}'.",
@@ -90,7 +90,7 @@ def clock_notes(sample: Sample, roles: Roles, others: Sequence[str], settings: G
         yield Note("other-clocks", "changed", message, remedy)
 
 
-def _fits(sample: Sample, time: str, form: str) -> bool:
+def fits(sample: Sample, time: str, form: str) -> bool:
     if form in EPOCHS:
         return sample.kind(time) == "number"
     seconds = to_seconds(sample.texts(time), "dmy", form)

@@ -10,7 +10,7 @@ from dlspp_cli.data.batches import Roles
 from dlspp_cli.read.convert.cells import is_numeric
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.infer import keys
-from dlspp_cli.read.infer.clock import clock_notes, find_clock, with_restarts
+from dlspp_cli.read.infer.clock import clock_notes, find_clock, fits, with_restarts
 from dlspp_cli.read.infer.flags import find_scheme, is_flag, pair_flags
 from dlspp_cli.read.infer.sample import Sample, find_spelling
 from dlspp_cli.read.layout import Layout
@@ -160,10 +160,11 @@ class _Columns:
             batches = sample.count(roles.batch)
             # What stays the same through every batch, such as its start, cannot put its rows in order.
             moving = [name for name in times if sample.rows == batches or sample.count(roles.batch, name) > batches]
-            tiers = (0, 1, 2) if self._settings.time_format else (0,)
-            time = next(
-                iter(moving + [name for name in named(free, "time", tiers) if sample.kind(name) == "text"]), None
-            )
+            unreadable = [name for name in named(free, "time", (0,)) if sample.kind(name) == "text"]
+            form = self._settings.time_format
+            candidates = [*moving, *(name for name in free if sample.kind(name) == "text")] if form else []
+            fitting = [name for name in candidates if fits(sample, name, form or "")]
+            time = next(iter(fitting + moving + unreadable), None)
         others = [name for name in times if name != time]
         self.unused |= dict.fromkeys(others, "another time")
         self.roles = replace(roles, time=time)
@@ -205,7 +206,7 @@ class _Columns:
             if len(clocks) < len(numbers):
                 numbers, self.unused = [name for name in numbers if name not in clocks], self.unused | clocks
         self.unused |= {name: sort for sort, names in sorts.items() for name in names if sort != "number"}
-        self._require_mostly_read(numbers)
+        self._require_mostly_read(numbers, labels)
         return numbers, labels, sorts["quality flag"]
 
     def _sort_of(self, name: str) -> str:
@@ -234,16 +235,14 @@ class _Columns:
             return "another time"
         return "row numbers" if keys.counts_rows(sample, name, groups) else ""
 
-    def _require_mostly_read(self, numbers: Sequence[str]) -> None:
+    def _require_mostly_read(self, numbers: Sequence[str], labels: Sequence[str]) -> None:
         """Columns that are mostly figures and yet no numbers show that the cells were split wrongly."""
-        sample, texts = (
-            self._sample,
-            [name for name in self.names if self.unused.get(name) == "text" or name in numbers],
-        )
+        sample = self._sample
+        texts = [name for name in self.names if self.unused.get(name) == "text" or name in (*numbers, *labels)]
         texts = [name for name in texts if not is_numeric(sample.columns[name][:20]) and sample.kind(name) == "text"]
         figures = [name for name in texts if 2 * sample.runs(name) > sample.rows > 4]
         figures = [name for name in figures if all(text.strip(" +-")[:1].isdigit() for text in sample.texts(name))]
-        if 2 * len(figures) > len({*numbers, *figures}) and not self._variables:
+        if len(figures) > max(len(set(numbers) - set(figures)), bool(numbers)) and not self._variables:
             raise DlsppError(
                 f"Most columns hold figures that are no numbers, such as '{sample.texts(figures[0])[0][:40]}' in "
                 f"{figures[0]}.",

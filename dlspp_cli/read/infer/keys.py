@@ -14,7 +14,7 @@ from dlspp_cli.read.spelling.names import named, rank, shared_stem, words
 from dlspp_cli.read.spelling.stamps import DAY
 from dlspp_cli.runtime.errors import DlsppError
 
-_FEWEST_TO_COUNT = 10
+_FEWEST_TO_COUNT = 5
 _SECONDS = (0.001, 1, 60, 3600, 86_400)
 _UNIT_RATIOS = {one / other for one in _SECONDS for other in _SECONDS}
 
@@ -74,13 +74,17 @@ def find_tag(sample: Sample, free: Sequence[str], batch: str | None, series: boo
     times, numbers, values = evident_times(sample, free), readings(sample, free), named(free, "value")
     clock = max(times, key=sample.count, default=None)
     crowded = clock is not None and sample.count(batch, clock) < 0.7 * sample.rows
-    tags = [name for name in named(free, "tag") if 2 * sample.count(name) <= max(sample.rows, 2)]
-    unread = [name for name in numbers if name not in values and sample.runs(name) > sample.rows / 2]
+    tags = [name for name in named(free, "tag") if crowded or sample.count(name) < max(sample.rows, 2)]
+    unread = [
+        name for name in numbers if tags and values and name not in values and sample.runs(name) > sample.rows / 2
+    ]
     # A wide table may happen to have these names, and most of its columns would then go unread.
     tall = 2 * len(unread) < len(sample.columns) and (crowded or set(numbers) <= set(values))
     if tags and values and tall and (batch or words(tags[0]) != "name"):
         return max(tags, key=lambda name: (sample.count(name), sample.kind(name) == "text"))
-    for name in (name for name in free if name not in times and rank(name, "flag") is None and clock):
+    for name in (
+        name for name in free if name not in times and rank(name, "flag") is None and clock and len(numbers) < 3
+    ):
         others = [other for other in numbers if other != name]
         worded = sample.kind(name) == "text" and rank(name, "step") is None
         if len(others) != 1 or not (worded or sample.is_whole(name)) or not 1 < sample.count(name) <= sample.rows / 3:
@@ -219,6 +223,9 @@ def _is_unnamed_time(sample: Sample, name: str, groups: Ints) -> bool:
     """
     nameless = rank(name, "index") == 0
     if nameless and not sample.is_whole(name) and sample.rises(name, groups):
+        return True
+    first = float(sample.values(name)[0])
+    if (1e9 < first < 4e9 or 1e12 < first < 4e12) and _keeps_time(sample, name, groups):  # it counts from 1970
         return True
     if not (nameless or groups.any()) or sample.rows < 8 * (groups.max() + 1):
         return False

@@ -38,7 +38,8 @@ _ROLES = {
         rf"位号|变量|タグ){_ID}|name",
     ),
     "value": (
-        r"((tag|var|int|float|double|real|numeric|string|raw) ?)?(value|val|reading|measurement|result|wert|messwert|valeur|valor|值|数值|値)",
+        r"((tag|var|int|float|double|real|numeric|string|raw) ?)?"
+        r"(value|val|reading|measurement|result|wert|messwert|valeur|valor|值|数值|値)",
     ),
     "unit": (r"(eng ?)?units?|uom|einheit|单位|単位",),
     "flag": (

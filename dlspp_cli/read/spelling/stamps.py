@@ -19,6 +19,8 @@ _CLOCK = re.compile(
     r"(?P<zone> z\b | (?:utc|gmt)? \s* [+-]\d\d? (?::?\d\d)? \b | utc | gmt | (?-i:[A-Z]{2,3}T\b))?"
 )
 _COMPACT = re.compile(r"((?:19|20)\d{6})[T_ ]?(\d\d)(\d\d)(\d\d)?(Z?)")
+_NO_COLONS = re.compile(r"^(\d{1,4}([-./_])\d\d?\2\d{1,4})[-_ T](\d\d)([-._])(\d\d)\4(\d\d)")
+_DURATION = re.compile(r"(?:(\d+) ?d)? *(?:(\d+) ?h)? *(\d\d?) ?m(?:in)? *(\d\d?)(\.\d+)? ?s")
 _MONTHS = (
     "jan|ene feb|fév|fev mar|mär|mrz apr|avr|abr may|mai jun|juin jul|juil aug|aoû|ago sep oct|okt nov dec|dez|déc|dic"
 )
@@ -77,6 +79,10 @@ def _split(text: str) -> tuple[str, re.Match[str] | None]:
     text = unicodedata.normalize("NFKC", text).strip(' \t"')
     if compact := _COMPACT.fullmatch(text):
         text = "{} {}:{}:{}{}".format(*compact.groups("00"))
+    if span := _DURATION.fullmatch(text):
+        days, hours, minutes, seconds = (int(field) for field in span.groups("0")[:4])
+        text = f"{24 * days + hours}:{minutes:02}:{seconds:02}{span[5] or ''}"
+    text = _NO_COLONS.sub(r"\1 \3:\5:\6", text)
     clock = _CLOCK.search(text)
     return (f"{text[: clock.start()]} {text[clock.end() :]}".strip(), clock) if clock else (text, None)
 

@@ -48,7 +48,9 @@ class Reading:
         layout = replace(
             infer_layout(sample, settings, Occasion(bool(heading.line), expected=expected)), batch_once=True
         )
-        self.roles = roles = layout.roles
+        self.roles = roles = expected.cut_at_first_step(layout.roles, settings)
+        #: Rows that are only cut because the recipe may start over keep their name until it does.
+        self.keeps_name = not layout.roles.cuts
         self.converter: Converter = before.converter if before else Converter(layout, settings)
         self.converter.adopt(layout)
         self.columns = [*layout.numbers, *layout.labels]

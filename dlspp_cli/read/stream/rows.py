@@ -212,7 +212,7 @@ class Stream:
         """Take the next rows of one batch or log. If one is out of order, they are taken one by one."""
         assert self._reading
         reading, roles = self._reading, self._reading.roles
-        series = self._series.get(name) or self._series.setdefault(name, Series(name, roles))
+        series = self._series.get(name) or self._series.setdefault(name, Series(name, roles, reading.keeps_name))
         if roles.time:
             steps = None if reading.step is None else rows.values[:, reading.step]
             time, timeline = series.timeline.follow(rows.time, steps)

@@ -24,14 +24,17 @@ class Rows(NamedTuple):
 
 
 class Series:
-    """What is remembered between two arrivals. Without a clock, the times are NaN."""
+    """What is remembered between two arrivals. Without a clock, the times are NaN.
 
-    def __init__(self, name: str, roles: Roles) -> None:
+    If it `keeps_name`, the first batch that is cut from it is not named by its start.
+    """
+
+    def __init__(self, name: str, roles: Roles, keeps_name: bool) -> None:
         self.name, self.timeline = name, Timeline(roles)
         self._last: dict[str, float] = {}
         self._cutter: Cutter | None = None
         self._waiting: Rows | None = None
-        self._batch, self._batch_name, self._rows = IDLE, name, 0
+        self._batch, self._batch_name, self._rows = 0 if keeps_name else IDLE, name, 0
 
     def hold(self, values: Floats, held: Mapping[str, int]) -> None:
         """Fill the empty cells of some columns, which are given by name and place."""

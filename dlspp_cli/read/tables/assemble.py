@@ -8,8 +8,10 @@ import numpy as np
 
 from dlspp_cli.data.batches import Batch, Batches, Roles
 from dlspp_cli.read.convert.sparse import hold, interpolate, rarely_logged
+from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.logs.condition import comparisons
+from dlspp_cli.read.logs.cutter import Cutter
 from dlspp_cli.read.logs.pieces import Logs, cut_logs
 from dlspp_cli.read.logs.signs import cut_by_steps
 from dlspp_cli.read.missing import blank_out, is_complete
@@ -24,7 +26,7 @@ _EXAMPLES = 40
 
 
 def assemble(
-    gathered: Gathered, roles: Roles, settings: Given, watched: bool, series: bool
+    gathered: Gathered, roles: Roles, settings: Given, expected: Expected | None, series: bool
 ) -> tuple[Batches, list[str]]:
     """The batches, and the columns that turned out to hold no numbers."""
     converter = gathered.converter
@@ -33,7 +35,7 @@ def assemble(
     levels = {name: labels.texts for name, labels in converter.levels.items()}
     logs = Logs(gathered.store, bool(roles.time))
     steps = [name for name in variables if name in (roles.step, *levels) or rank(name, "step") == 0]
-    tidier = Tidier(roles, variables, steps, len(layout.labels), watched, trusted=bool(settings.time))
+    tidier = Tidier(roles, variables, steps, len(layout.labels), expected is not None, trusted=bool(settings.time))
     seen, complete, pauses = np.zeros(len(variables), bool), True, set()
     for code, pieces in sorted(gathered.pieces.items()):
         raw = logs.load(gathered.batches.texts[code], pieces)
@@ -46,7 +48,10 @@ def assemble(
             pauses.add(len(values) if time is None else hash(np.diff(time).tobytes()))
     _require_rows(gathered, logs, tidier, settings.batch_length)
     notes = [*_key_notes(gathered), *tidier.notes()]
-    if not (roles.cuts or roles.batch or series or watched or settings.batch or settings.batch_length):
+    if expected and (cut := expected.cut_at_first_step(roles, settings)) is not roles:
+        starts_over = any(Cutter(cut, variables, levels).cut(None, logs[name].values).any() for name in logs.pieces)
+        roles = cut if starts_over else roles
+    elif not (roles.cuts or roles.batch or series or expected or settings.batch or settings.batch_length):
         roles = _with_evident_cut(roles, logs, variables, levels, settings)
     if roles.cuts and not roles.batch:
         logs.join()

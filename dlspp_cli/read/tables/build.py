@@ -48,7 +48,7 @@ def read_tables(
     _gather(gathered, tables, names, largest, chain([first], blocks), first)
     if batch_tag := layout.batch_tag or (trained_tag and match(trained_tag, converter.tags.texts)):
         roles = replace(roles, batch=divide_by_tag(gathered, batch_tag))
-    batches, empty = assemble(gathered, roles, settings, expected is not None, series)
+    batches, empty = assemble(gathered, roles, settings, expected, series)
     batches = _described(batches, tables, layout, [*skipped, *others])
     one_each = len(batches) == len(tables) > 1 and not (roles.batch or roles.tag or layout.labels or settings.batch)
     if (settings.axes or "btv").lower() not in ("btv", "tv", "vtb"):

@@ -86,5 +86,6 @@ class Gathered:
         edges = np.array([np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)])
         for place in np.flatnonzero(np.isinf(edges[1])):
             edges[1, place] = np.max(columns[place], where=np.isfinite(columns[place]), initial=0)
-        found = may_be_code(np.where(np.isfinite(edges), edges, 0)).any(axis=0).tolist()
-        return [name for name, suspect in zip(self.converter.layout.numbers, found, strict=False) if suspect]
+        found = np.flatnonzero(may_be_code(np.where(np.isfinite(edges), edges, 0)).any(axis=0))
+        numbers = self.converter.layout.numbers
+        return [numbers[place] for place in found if place < len(numbers)]

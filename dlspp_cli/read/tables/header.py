@@ -95,7 +95,7 @@ class _Shape:
     """What the data rows look like: which columns are used, and which of those hold numbers or times."""
 
     def __init__(self, body: Sequence[Row]) -> None:
-        self.width = len(body[0])
+        self.width, self.last = len(body[0]), body[-1]
         self.columns = [[cell.strip() for cell in column] for column in zip(*body, strict=True)]
         self.used = [place for place, cells in enumerate(self.columns) if any(cells)]
         self.valued = [place for place in self.used if any(map(is_value, self.columns[place]))]
@@ -133,16 +133,18 @@ class _Shape:
 
 
 def _below_preamble(rows: Sequence[Row], shape: _Shape) -> int:
-    """Settings above a table may look like its data. They end at the last value above names that fit the table,
-    unless names as fitting came before, as where two exports were joined.
+    """Settings above a table may look like its data. They end with the last values above the table's names, which
+    are the last before its rows set in, or the same names further up where two exports were joined.
     """
-    for index, row in enumerate(rows):
-        if len(row) == shape.width > 2 and 2 * sum(map(bool, row)) > len(shape.used) and is_names(row):
-            return next((above + 1 for above in reversed(range(index)) if shape.is_data(rows[above])), 0)
-        last = rows[max(index - _FULL_ROWS, 0) : index + 1 : 4]
-        if index > _FULL_ROWS and all(len(one) == shape.width and shape.is_data(one) for one in last):
+    names, run = None, 0
+    for row in rows:
+        run = run + 1 if len(row) == shape.width and shape.is_data(row) else 0
+        if run > _FULL_ROWS or row is shape.last:
             break
-    return 0
+        if len(row) >= shape.width - 1 and 2 * sum(map(bool, row)) > len(shape.used) and is_names(row):
+            names = set(row)
+    first = next((index for index, row in enumerate(rows) if set(row) == names), 0)
+    return next((above + 1 for above in reversed(range(first)) if shape.is_data(rows[above])), 0)
 
 
 def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
@@ -167,7 +169,7 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
 
 def _is_remark(row: Row, shape: _Shape) -> bool:
     """A title or comment above a table that may have no names."""
-    if row[0].startswith("#") and len(row) - (row[0].strip() == "#") != shape.width:
+    if row[0].startswith("#") and shape.width not in (len(row), len(row) - (row[0].strip() == "#")):
         return True
     return len(row) == 1 < shape.width or (shape.values_in(row) > 0 and shape.values_in(row) * 2 >= len(shape.used))
 

@@ -76,6 +76,8 @@ def _cells(column: Sequence[Any]) -> Cells:
     kinds = set(map(type, column))
     if kinds <= {float, int, bool}:
         return number_cells(column)
+    if kinds == {str}:
+        return as_arrow(list(column))
     if not kinds & {float, int, bool} or not kinds <= {float, int, bool, str}:
         return as_arrow(list(map(_text, column)))
     if any(cell for cell in column if isinstance(cell, str)):

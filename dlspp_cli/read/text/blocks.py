@@ -86,7 +86,8 @@ class Body:
                 + sum(one.text.count("\n") for one in islice(self._texts(), bad.block))
                 + bad.line
             )
-            raise DlsppError(f"Line {line:,} of {source.name} {bad.cause}.", bad.remedy) from None
+            fault, remedy = bad.as_typed
+            raise DlsppError(f"Line {line:,} of {source.name} {fault}.", remedy) from None
 
     @property
     def _mark(self) -> str:

@@ -9,6 +9,8 @@ from itertools import islice
 
 from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.sources import Source, require_room
+from dlspp_cli.read.spelling.names import rank
+from dlspp_cli.read.spelling.stamps import stamp_kind
 from dlspp_cli.read.tables.header import Header, find_header, is_blank, is_names
 from dlspp_cli.read.tables.table import Dialect, NoTableError, Table
 from dlspp_cli.read.text import blocks
@@ -60,19 +62,30 @@ def _several_tables(source: Source, dialect: Dialect, text: str, settings: Given
     """Nothing if the file holds only one. A table with no title of its own goes on with the one above it."""
     sections = find_sections(text, dialect.separator or "")
     tables: list[Table] = []
+    likely: list[int] = []
     for section in sections if len(sections) > 1 else ():
         lines = _head([section.text])
         name = f"the table from line {section.above + 1:,} of {source.name}"
         with suppress(NoTableError):
             pieces = partial(blocks.in_blocks, section.text)
             table = _table(source, replace(dialect), lines, pieces, section.above, settings)
-            rows = [row for _, row in split_rows(lines[: table.titles + 9], dialect.separator or "")]
-            title = title_of([row for row in rows if not is_blank(row)][: table.titles])
+            rows = [
+                row for _, row in split_rows(lines[: table.titles + 40], dialect.separator or "") if not is_blank(row)
+            ]
+            title, even = title_of(rows[: table.titles]), len({len(row) for row in rows[table.titles + 1 : -1]}) < 2
+            likely.append(
+                (even or table.dialect.ragged == "pad")
+                + 2 * any(rank(one, "time") is not None or stamp_kind(one) for one in (*table.names, *rows[-1]))
+            )
             size = sum(map(section.text.count, "0123456789"))  # a long preamble is mostly words
             table.dialect.header_row = None
             label = title or (tables[-1].label if tables and tables[-1].names == table.names else source.label)
             tables.append(replace(table, source=name, label=label, size=size, optional=True, file=source.label))
-    return as_one_kind(tables)
+    # Settings and events may take more room than the data, but they seldom have a time column and rows of one width.
+    likeliest = max(likely, default=0)
+    return as_one_kind(
+        [one if own == likeliest else replace(one, size=0) for one, own in zip(tables, likely, strict=True)]
+    )
 
 
 def _table(

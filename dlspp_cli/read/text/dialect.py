@@ -50,7 +50,11 @@ def find_separator(lines: Sequence[str], decimal: str | None = None) -> str:
         shares[BLANKS] = 0.0
     best = max(shares.values())
     if best >= 0.5:
-        return next(mark for mark, share in shares.items() if share >= min(best, 0.6))
+        regular = [mark for mark, share in shares.items() if share >= min(best, 0.6)]
+        heads = [line for line in lines[: len(lines) // 2 + 1] if not re.search(r"(^|[\t;|,])\W*\d", line)][:50]
+        # A sign within the cells is as regular as the separator, but the names do not have it.
+        named = (mark for mark in regular if mark != BLANKS and any(mark in line for line in heads))
+        return next(named, regular[0]) if regular[0] == "|" else regular[0]
     return next(
         (mark for mark in "\t;|" if all(mark in line for line in body)),
         "," if "".join(body).count(",") > 2 * len(body) else "\t",

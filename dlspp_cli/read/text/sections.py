@@ -29,7 +29,8 @@ def find_sections(text: str, separator: str) -> list[Section]:
         rows = [line.split(separator) for line in text[start : min(stop, start + 2**16)].split("\n", 40)[:40]]
         rows = [[cell.strip(' "') for cell in row] for row in rows]
         names = next((place for place, row in enumerate(rows) if is_names(row)), None)
-        if filled and names is not None and names <= _OPENING_LINES and not _has_rows(rows[:names]):
+        opens = names is not None and names <= _OPENING_LINES and not _has_rows(rows[:names])
+        if filled and (opens or (rows[0][0].startswith("[") and not _has_rows(rows[:3]))):
             starts.append(start)
             named = filled = False
         named, below = named or names is not None, rows if named else rows[names or 0 :]
