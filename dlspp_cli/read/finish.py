@@ -99,7 +99,7 @@ def _with_role_notes(batches: Batches) -> Batches:
 def no_variables(columns: Sequence[str]) -> DlsppError:
     return DlsppError(
         f"No column of numbers is left to model among {listing(columns)}.",
-        "Check the export, or name the variables with --variables.",
+        "Name the variables with --variables. If quality codes made every value a gap, name the good ones with --good.",
     )
 
 

@@ -62,6 +62,7 @@ def _read(source: Any, options: ReadSettings, series: bool, expected: Expected |
         tables
         and settings.axes
         and settings.axes.lower() not in ("btv", "tv")
+        and (settings.axes.lower() != "vtb" or len(tables[0].names) != 2)
         and not any(table.headed for table in tables)
     ):
         from dlspp_cli.read.tables.transposed import as_array

@@ -60,6 +60,12 @@ def test_a_flicker_or_a_gap_neither_splits_a_batch_nor_makes_one(saved):
     assert len(saved(frame, batch_when="running > 0", batch_pause="8min")) == 4
 
 
+def test_a_batch_goes_on_below_a_header_in_another_order(saved):
+    text = log()[:52].to_csv(index=False) + log()[52:].iloc[:, ::-1].to_csv(index=False)
+    batches = saved(log(), batch_when="mode != off")
+    assert_same_batches(streamed_batches(text, batches)[0], batches)
+
+
 def test_a_log_is_cut_at_its_pauses(saved):
     frame = log().query("running > 0")[["time", "flow", "pH"]]
     batches = saved(frame, batch_pause="5min")
@@ -120,6 +126,8 @@ def test_a_model_keeps_its_cut(tmp_path):
     result("fit", path, "--batch-when", "running > 0", "--ignore", "running", "-o", tmp_path / "model")
     filed, piped = (run("monitor", tmp_path / "model", name, stdin=path.read_bytes()) for name in (path, "-"))
     assert filed.out == piped.out and filed.out.count(STARTS[2]) == 30
+    assert "left out 50 idle rows" in piped.err and "partial" not in piped.err
+    assert "may be partial" in run("monitor", tmp_path / "model", "-", stdin=log()[:25].to_csv(index=False)).err
     log()[10:40].drop(columns="running").to_csv(path, index=False)
     assert [one["batch"] for one in result("monitor", tmp_path / "model", path)["batches"]] == ["log"]
 

@@ -35,7 +35,7 @@ def test_what_surrounds_the_rows_changes_nothing(saved, text):
     assert_same_batches(saved(text), saved(FRAME))
 
 
-@pytest.mark.parametrize("title", ["[Vessel {}]\n", "\nReactor {}\n"])
+@pytest.mark.parametrize("title", ["[Vessel {}]\n", "\nReactor {}\n", "Unit {}\n"])
 def test_a_table_for_each_vessel(saved, title):
     tables = [
         title.format(name[1]) + rows.drop(columns="batch").rename(columns={"pH": f"pH{name[1]}.PV"}).to_csv(index=False)
@@ -49,6 +49,10 @@ def test_a_table_for_each_vessel(saved, title):
 def test_an_untitled_table_goes_on_with_the_one_above(saved):
     series = FRAME.drop(columns="batch")
     assert saved(series[:50].to_csv(index=False) + "\n" + series[50:].to_csv(index=False)).lengths == (120,)
+    again = [
+        rows.drop(columns="batch").assign(time=range(30)).to_csv(index=False) for _, rows in FRAME.groupby("batch")
+    ]
+    assert saved("".join(again)).lengths == saved("\n".join(again)).lengths == (30,) * 4
 
 
 @pytest.mark.parametrize(
@@ -76,6 +80,8 @@ def test_tall_logs(saved):
         tall.to_csv(index=False, header=False),
         tall.sort_values("variable", kind="stable").assign(code=192).to_csv(index=False, header=False),
         numbered.to_csv(index=False, header=False),
+        numbered.assign(time=np.arange(60) // 2 * 5).set_axis(["ts", "ch", "val"], axis=1),
+        tall.assign(Quality=0, OPCQuality=192),
     ):
         np.testing.assert_array_equal(saved(table)[0].values, FRAME[["flow", "pH"]][:30])
     odd = tall.set_axis(["time", "a", "b"], axis=1).assign(c=np.sin(np.arange(60)))
@@ -92,6 +98,18 @@ def test_a_file_for_each_sensor(tmp_path):
     batches = read_batches(tmp_path, axes="vbt")
     assert (batches.variables, batches.lengths) == (("flow", "heat", "load"), (20,) * 8)
     np.testing.assert_array_equal(batches[3].values.T, [cube[0, 3], cube[1, 3], cube[2, 3, ::2].repeat(2)])
+
+
+def test_a_file_for_each_sensor_with_its_times(tmp_path, saved):
+    for folder in ("named", "bare"):
+        (tmp_path / folder).mkdir()
+    for name in ("flow", "pH"):
+        FRAME[["batch", "time", name]].to_csv(tmp_path / "named" / f"{name}.csv", index=False)
+        FRAME[["time", name]].to_csv(tmp_path / "bare" / f"{name}.csv", index=False, header=["time", "value"])
+    assert_same_batches(read_batches(tmp_path / "named"), saved(FRAME))
+    assert "--axes vtb" in refusal("inspect", tmp_path / "bare")
+    batches = read_batches(tmp_path / "bare", axes="vtb", batch_pause="10min")
+    assert (batches.variables, batches.lengths) == (("flow", "pH"), (30,) * 4)
 
 
 def test_the_separator_and_the_header_can_be_named(saved):
@@ -119,7 +137,7 @@ def test_the_first_bytes_that_are_not_ascii_settle_the_encoding(saved, monkeypat
 
 
 def test_a_reading_that_drops_most_of_the_data_is_refused(saved):
-    with pytest.raises(DlsppError, match="no numbers.*separator"):
+    with pytest.raises(DlsppError, match=r"no numbers.*separator"):
         saved(FRAME.assign(flow=FRAME.flow.astype(str) + "/1", pH=FRAME.pH.astype(str) + "/2", level=FRAME.index % 7))
     with pytest.raises(DlsppError, match="no readable time"):
         saved(FRAME.assign(time=FRAME.time.where(FRAME.index % 30 < 9)))

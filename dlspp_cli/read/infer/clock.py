@@ -26,6 +26,8 @@ def find_clock(sample: Sample, roles: Roles, others: Sequence[str], settings: Gi
         form = trained.time_format
     if form:
         kind = "stamp" if form in EPOCHS or has_date(form) else "clock"
+    if kind == "text" and trained and trained.time:  # a stream's first rows may be spoiled
+        return roles
     if kind == "text" or (form and not fits(sample, time, form)):
         raise DlsppError(
             f"The time column {time} holds no times{f' in the format {form}' * bool(form)}, but "
@@ -46,7 +48,7 @@ def find_clock(sample: Sample, roles: Roles, others: Sequence[str], settings: Gi
         time_of_day=not dated,
         date=date,
         date_order=order or (_date_order(sample, date or time) if date or (dated and not form) else None),
-        time_format=form or (None if dated else _two_fields(sample, roles)),
+        time_format=form or (None if dated else _two_fields(sample, time, bool(trained and trained.time_of_day))),
         timezone=settings.timezone if dated else None,
         utc_offset=0.0 if settings.timezone and form in ("unix", "unix-ms") else stated,
     )
@@ -115,9 +117,11 @@ def _date_order(sample: Sample, name: str) -> str | None:
     return None
 
 
-def _two_fields(sample: Sample, roles: Roles) -> str | None:
-    """08:30 is a time of day. A clock that counts from 00:00, or beyond 24:00, may count minutes or hours."""
-    time = roles.time or ""
+def _two_fields(sample: Sample, time: str, trained: bool) -> str | None:
+    """08:30 is a time of day. A clock that counts from 00:00, or beyond 24:00, may count minutes or hours.
+
+    A model that was `trained` on a clock with no date, and keeps no format for it, counts hours.
+    """
     texts = [text.strip() for text in sample.texts(time) if ":" in text]
     if not texts or not all(re.fullmatch(r"\d+:\d\d([.,]\d+)?", text) for text in texts):
         return None
@@ -126,7 +130,7 @@ def _two_fields(sample: Sample, roles: Roles) -> str | None:
     if re.search(r"(?i)m(in)?:s|\bmin", time) or not all(text[-3] == ":" for text in texts):
         return MINUTES
     seconds = sample.values(time)[np.isfinite(sample.values(time))]
-    if np.max(seconds) <= DAY and (seconds[0] > 120 or np.max(seconds) >= DAY - 3600):
+    if trained or (np.max(seconds) <= DAY and (seconds[0] > 120 or np.max(seconds) >= DAY - 3600)):
         return HOURS
     raise DlsppError(
         f"In {time}, '{texts[-1]}' may be hours and minutes, or minutes and seconds.",

@@ -11,8 +11,9 @@ from dlspp_cli.read.convert.cells import is_numeric
 from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.infer import keys
 from dlspp_cli.read.infer.clock import clock_notes, find_clock, fits, with_restarts
-from dlspp_cli.read.infer.flags import find_scheme, is_flag, pair_flags
+from dlspp_cli.read.infer.flags import find_scheme, is_flag, pair_flags, surest_flags
 from dlspp_cli.read.infer.sample import Sample, find_spelling
+from dlspp_cli.read.infer.tall import are_codes, find_tag, readings
 from dlspp_cli.read.layout import Layout
 from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.logs.condition import comparisons
@@ -45,7 +46,7 @@ def infer_layout(sample: Sample, settings: Given, occasion: Occasion) -> Layout:
         roles = with_restarts(sample, roles, [roles.step] if roles.step else columns.possible_steps(), trained)
     columns.roles = roles = _with_cuts(roles, settings, trained, columns.names)
     numbers, labels, flags = columns.sort_the_rest(occasion.expected)
-    pairs = tuple(pair_flags(columns.names, numbers, flags, bool(roles.tag)))
+    pairs = surest_flags(sample, list(pair_flags(columns.names, numbers, flags, bool(roles.tag))))
     if settings.flags is not None:
         pairs = tuple((require(name, numbers, "variable", "--layout"), flag) for name, flag in columns.given_flags)
     roles = find_scheme(sample, roles, list(dict.fromkeys(flag for _, flag in pairs)), settings, trained)
@@ -119,10 +120,10 @@ class _Columns:
             self.roles = replace(self.roles, batch=keys.choose_batch(sample, labels))
         self.unused |= {name: "batch label" for name in labels if name != self.roles.batch and rank(name, "batch") != 2}
         if not settings.tag:
-            tag = keys.find_tag(sample, self._free(self.roles.time), self.roles.batch, occasion.series)
-            self.roles = replace(
-                self.roles, tag=tag or (self._only("tag", named(self._free(), "tag")) if settings.value else None)
-            )
+            tag, clock = find_tag(sample, self._free(self.roles.time), self.roles.batch, occasion.series)
+            if settings.value and not tag:
+                tag = self._only("tag", named(self._free(), "tag"))
+            self.roles = replace(self.roles, tag=tag, time=self.roles.time if settings.time else clock)
         if self.roles.tag:
             self._find_values()
         if self.roles.tag and not self.roles.batch and not is_none(settings.batch, self.names):
@@ -137,7 +138,7 @@ class _Columns:
         """Some historians have a column for each type of value, and fill one of them in each row."""
         sample, values = self._sample, named(self._free(), "value")
         if self.roles.value or not values:
-            values = [self.roles.value or self._only("value", keys.readings(sample, self._free()))]
+            values = [self.roles.value or self._only("value", readings(sample, self._free()))]
         elif len(values) > 1 and np.sum([sample.codes(name) >= 0 for name in values], axis=0).max() > 1:
             values = values[:1]
         self._values = values
@@ -156,7 +157,7 @@ class _Columns:
         """Settles the time and a step that is named as one, and gives the other columns that tell a time."""
         sample, roles, free = self._sample, self.roles, self._free()
         times, time = keys.find_times(sample, free, roles.batch, roles.tag, headed), roles.time
-        if not self._settings.time:
+        if not (time or self._settings.time):
             batches = sample.count(roles.batch)
             # What stays the same through every batch, such as its start, cannot put its rows in order.
             moving = [name for name in times if sample.rows == batches or sample.count(roles.batch, name) > batches]
@@ -211,7 +212,7 @@ class _Columns:
 
     def _sort_of(self, name: str) -> str:
         sample, kind = self._sample, self._sample.kind(name)
-        unnamed_codes = self.roles.tag and kind == "number" and keys.are_codes(sample, name)
+        unnamed_codes = self.roles.tag and kind == "number" and are_codes(sample, name)
         if self._settings.flags is None and (is_flag(sample, name) or unnamed_codes):
             return "quality flag"
         if keys.is_saved_index(sample, name, self.roles.batch):
@@ -242,7 +243,7 @@ class _Columns:
         texts = [name for name in texts if not is_numeric(sample.columns[name][:20]) and sample.kind(name) == "text"]
         figures = [name for name in texts if 2 * sample.runs(name) > sample.rows > 4]
         figures = [name for name in figures if all(text.strip(" +-")[:1].isdigit() for text in sample.texts(name))]
-        if len(figures) > max(len(set(numbers) - set(figures)), bool(numbers)) and not self._variables:
+        if len(figures) > max(len(set(numbers) - set(texts)), bool(numbers)) and not self._variables:
             raise DlsppError(
                 f"Most columns hold figures that are no numbers, such as '{sample.texts(figures[0])[0][:40]}' in "
                 f"{figures[0]}.",

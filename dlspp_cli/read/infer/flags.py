@@ -46,6 +46,17 @@ def pair_flags(
         yield from ((subject, flag) for subject in subjects)
 
 
+def surest_flags(sample: Sample, pairs: Sequence[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """Beside OPC's codes for a value, a historian may have its own, in which 0 means something else."""
+    certain = {pair for pair in pairs if proven_scheme(sample.texts(pair[1]))}
+    covered = {subject for subject, _ in certain}
+
+    def speaks(flag: str) -> bool:
+        return not any(needs_scheme(flag, text) for text in sample.texts(flag))
+
+    return tuple(pair for pair in pairs if pair in certain or pair[0] not in covered or speaks(pair[1]))
+
+
 def find_scheme(sample: Sample, roles: Roles, flags: Sequence[str], settings: Given, trained: Roles | None) -> Roles:
     """One scheme for the whole input, so that a file in which every code is bad is read like the others."""
     if settings.good:

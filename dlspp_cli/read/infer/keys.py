@@ -8,9 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from dlspp_cli.maths.arrays import Ints
-from dlspp_cli.read.convert.quality import proven_scheme
 from dlspp_cli.read.infer.sample import STAMPS, Sample
-from dlspp_cli.read.spelling.names import named, rank, shared_stem, words
+from dlspp_cli.read.spelling.names import named, rank, shared_stem
 from dlspp_cli.read.spelling.stamps import DAY
 from dlspp_cli.runtime.errors import DlsppError
 
@@ -69,50 +68,6 @@ def unnamed_batch(sample: Sample, free: Sequence[str], tag: str | None, alone: b
     return None
 
 
-def find_tag(sample: Sample, free: Sequence[str], batch: str | None, series: bool) -> str | None:
-    """The column that names the variable, if the table has a row for each reading."""
-    times, numbers, values = evident_times(sample, free), readings(sample, free), named(free, "value")
-    clock = max(times, key=sample.count, default=None)
-    crowded = clock is not None and sample.count(batch, clock) < 0.7 * sample.rows
-    tags = [name for name in named(free, "tag") if crowded or sample.count(name) < max(sample.rows, 2)]
-    unread = [
-        name for name in numbers if tags and values and name not in values and sample.runs(name) > sample.rows / 2
-    ]
-    # A wide table may happen to have these names, and most of its columns would then go unread.
-    tall = 2 * len(unread) < len(sample.columns) and (crowded or set(numbers) <= set(values))
-    if tags and values and tall and (batch or words(tags[0]) != "name"):
-        return max(tags, key=lambda name: (sample.count(name), sample.kind(name) == "text"))
-    for name in (
-        name for name in free if name not in times and rank(name, "flag") is None and clock and len(numbers) < 3
-    ):
-        others = [other for other in numbers if other != name]
-        worded = sample.kind(name) == "text" and rank(name, "step") is None
-        if len(others) != 1 or not (worded or sample.is_whole(name)) or not 1 < sample.count(name) <= sample.rows / 3:
-            continue
-        if sample.count(batch, clock, name) > 0.95 * sample.rows:
-            in_turn = sample.runs(name) > 0.9 * sample.rows
-            if (worded and crowded and (batch or series)) or (
-                (crowded or in_turn) and _differ(sample, others[0], name)
-            ):
-                return name
-    return None
-
-
-def readings(sample: Sample, free: Sequence[str]) -> list[str]:
-    """The columns of numbers that are named for no other role and do not count the rows."""
-    numbers = [name for name in free if sample.kind(name) == "number"]
-    roles = ("time", "step", "index", "batch", "tag", "flag")
-    plain = [name for name in numbers if all(rank(name, role) is None for role in roles)]
-    if len(plain) > 4:
-        return plain
-    return [name for name in plain if not are_codes(sample, name) and not counts_rows(sample, name, sample.groups())]
-
-
-def are_codes(sample: Sample, name: str) -> bool:
-    """Whether a column holds OPC's quality codes and little else, whatever its name."""
-    return len(texts := sample.texts(name)) < 9 and sample.is_whole(name) and proven_scheme(texts) is not None
-
-
 def counts_rows(sample: Sample, name: str, groups: Ints) -> bool:
     """Whether a column goes up by one with nearly every row, as a record number does."""
     if not sample.is_whole(name) or sample.rows < _FEWEST_TO_COUNT:
@@ -129,15 +84,6 @@ def follows_clock(sample: Sample, name: str, time: str, groups: Ints) -> bool:
     factor = min(_UNIT_RATIOS, key=lambda factor: abs(np.log(ratio / factor)))
     apart = np.abs(own - factor * clock)
     return bool(abs(ratio / factor - 1) < 1e-3 and np.quantile(apart, 0.95) <= 0.1 * np.median(np.abs(own)))
-
-
-def _differ(sample: Sample, value: str, tag: str) -> bool:
-    """Whether the values under each tag keep to a level of their own, as different quantities do."""
-    values, tags = sample.values(value), sample.groups(tag)
-    values, tags = values[np.isfinite(values)], tags[np.isfinite(values)]
-    with np.errstate(all="ignore"):
-        levels = np.bincount(tags, values) / np.bincount(tags)
-        return len(values) > 0 and bool(np.var(values - levels[tags]) < 0.2 * np.var(values))
 
 
 def find_times(sample: Sample, free: Sequence[str], batch: str | None, tag: str | None, headed: bool) -> list[str]:

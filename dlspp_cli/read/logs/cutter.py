@@ -12,6 +12,7 @@ from dlspp_cli.read.spelling.labels import label_key
 from dlspp_cli.read.spelling.names import require, unit_words
 from dlspp_cli.read.spelling.numbers import is_number, parse_number
 from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import Note, counted, listing
 
 #: A condition that fails or holds for at most this many rows in turn neither ends a batch nor makes one.
 FLICKER = 3
@@ -69,6 +70,19 @@ def name_by_start(roles: Roles, time: float | None, row: int, log: str | None) -
     """`row` counts from 0. The `log` is named where there are several."""
     start = f"row {row + 1}" if time is None else str(clock_text(roles, time))
     return f"{log} {start}" if log else start
+
+
+def cut_notes(roles: Roles, batches: int, idle: int, partial: Sequence[str]) -> list[Note]:
+    ways = {"while": roles.batch_when, "from each": roles.batch_start, "between pauses of over": roles.batch_pause}
+    message = f"Cut the log into {counted(batches, 'batch')}, "
+    message += " and ".join(f"{words} {way}" for words, way in ways.items() if way)
+    message += f", and left out {counted(idle, 'idle row')}." if idle else "."
+    remedy = "--batch-when and --batch-pause cut it otherwise, and --batch none not at all."
+    notes = [Note("cut-log", "assumed", message, remedy)]
+    if partial:
+        message = f"The log begins or ends within these batches, which may be partial: {listing(partial)}."
+        notes.append(Note("partial-batch", "found", message, "--exclude-batches leaves them out."))
+    return notes
 
 
 class _Test:

@@ -9,12 +9,12 @@ from dlspp_cli.data.batches import Batch, Roles
 from dlspp_cli.data.matrix_store import Store, Stored
 from dlspp_cli.maths.arrays import Floats, runs
 from dlspp_cli.read.logs.condition import comparisons
-from dlspp_cli.read.logs.cutter import IDLE, Cutter, name_by_start
+from dlspp_cli.read.logs.cutter import IDLE, Cutter, cut_notes, name_by_start
 from dlspp_cli.read.spelling.names import match
 from dlspp_cli.read.steps import levels_in_turn
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.limits import require_memory
-from dlspp_cli.runtime.notes import Note, counted, listing
+from dlspp_cli.runtime.notes import Note
 
 
 class Logs:
@@ -83,25 +83,7 @@ def cut_logs(logs: Logs, roles: Roles, columns: Sequence[str], levels: Mapping[s
         cause = f"No stretch of rows meets the condition '{roles.batch_when}'."
         raise DlsppError(cause, "Correct --batch-when; `dlspp inspect` shows each column's range.")
     logs.pieces = batches
-    ways = [
-        f"while {roles.batch_when}" * bool(roles.batch_when),
-        f"from each {roles.batch_start}" * bool(roles.batch_start),
-    ]
-    ways += [f"between pauses of over {roles.batch_pause}" * bool(roles.batch_pause)]
-    message = f"Cut the log into {counted(len(batches), 'batch')}, {' and '.join(filter(None, ways))}"
-    message += f", and left out {counted(idle, 'idle row')}." if idle else "."
-    notes = [
-        Note(
-            "cut-log",
-            "assumed",
-            message,
-            "--batch-when and --batch-pause cut it otherwise, and --batch none not at all.",
-        )
-    ]
-    if partial:
-        message = f"The log begins or ends within these batches, which may be partial: {listing(partial)}."
-        notes.append(Note("partial-batch", "found", message, "--exclude-batches leaves them out."))
-    return notes
+    return cut_notes(roles, len(batches), idle, partial)
 
 
 def _partial(spans: Mapping[str, slice], rows: int, roles: Roles, steps: Floats | None) -> list[str]:

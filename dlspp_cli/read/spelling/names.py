@@ -16,18 +16,19 @@ _ROLES = {
     "batch": (
         rf"(id )?(batch|batches|批次|批|批量|バッチ|배치){_ID}",
         rf"((id|no|n|numero)( de| du)? )?(lot|wafer|run|charge|chargen|lote|lotto|партия|ロット|로트){_ID}",
-        rf"(.+ )?(batch|lot|wafer|run|experiment|exp|trial|cycle|cast|melt|ansatz){_ID}|id|heat ?(id|no|number)",
+        rf"(.+ )?(batch|lot|wafer|run|experiment|exp|trial|cycle|cyc|cast|melt|ansatz){_ID}|id|heat ?(id|no|number)",
     ),
     "time": (
         r"((clock|elapsed|batch|process|run|sample|local|utc|event|relative|rel) ?)?"
         r"(time|(time|t) ?stamp|date ?(and )?time|elapsed|zeit|uhrzeit|zeitstempel|tiempo|tijd|время|"
         rf"时间|時間|时刻|時刻|日時|时间戳|采样时间|日期时间|タイムスタンプ|시간){_UNIT}",
         r"date|datum|fecha|дата|日期|日付|날짜",
-        rf"(t|k|ts|temps|tempo|age|batch age|epoch|stamp|duration|dauer|runtime|uptime|millis|"
+        r"(t|k|ts|temps|tempo|age|batch age|epoch|stamp|duration|dauer|runtime|uptime|millis|"
         r"(.+ )?time( .+)?|.+(时间|時間|時刻|zeit)|cycle|"
         r"second|minute|hour|day|week|month|year|heure|"
         rf"hora|seconds|minutes|hours|days|sec|min|h|hr|hrs){_UNIT}|"
-        rf"(sample|time ?step|time ?point|step|observation|obs|row|index|scan|seq|sequence|序号|采样点){_ID}",
+        r"(sample|time ?step|time ?point|step|observation|obs|row|index|scan|seq|sequence|"
+        rf"rec|record|data ?point|序号|采样点){_ID}",
     ),
     "step": (
         r"((recipe|process|batch|current) ?)?"
@@ -78,8 +79,8 @@ def unit_words(name: str) -> list[str]:
 
 
 def is_marker(tag: str) -> bool:
-    """Panels log their own starts and stops under tags such as $RT_OFF$."""
-    return bool(re.fullmatch(r"\$\w+\$", tidy(tag)))
+    """Panels log their own starts and stops under tags such as $RT_OFF$ or *** START ***."""
+    return bool(re.fullmatch(r"[$*#=<!-].*[^\W\d].*[$*#=>!-]", tidy(tag)))
 
 
 @cache

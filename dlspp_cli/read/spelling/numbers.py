@@ -103,5 +103,6 @@ def _marks(text: str) -> list[str]:
 
 def _bare(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("−", "-").strip(' \t"')
+    text = re.sub(r"^([+-]) +", r"\1", text)
     negative = _NEGATIVE.fullmatch(text)
     return f"-{negative[1] or negative[2]}" if negative else text

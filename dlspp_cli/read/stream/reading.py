@@ -13,10 +13,12 @@ from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.infer.columns import Occasion, infer_layout
 from dlspp_cli.read.infer.sample import Sample
 from dlspp_cli.read.layout_file import Given
+from dlspp_cli.read.logs.condition import comparisons
+from dlspp_cli.read.logs.cutter import Cutter
 from dlspp_cli.read.spelling.labels import number_label, step_numbers
 from dlspp_cli.read.spelling.names import match, require
 from dlspp_cli.read.stream.heading import Heading
-from dlspp_cli.read.stream.series import Rows
+from dlspp_cli.read.stream.series import Log, Rows, Series
 from dlspp_cli.read.tables.table import Block
 from dlspp_cli.read.text.dialect import find_decimal
 
@@ -49,8 +51,7 @@ class Reading:
             infer_layout(sample, settings, Occasion(bool(heading.line), expected=expected)), batch_once=True
         )
         self.roles = roles = expected.cut_at_first_step(layout.roles, settings)
-        #: Rows that are only cut because the recipe may start over keep their name until it does.
-        self.keeps_name = not layout.roles.cuts
+        self._only_by_recipe = not layout.roles.cuts
         self.converter: Converter = before.converter if before else Converter(layout, settings)
         self.converter.adopt(layout)
         self.columns = [*layout.numbers, *layout.labels]
@@ -65,20 +66,39 @@ class Reading:
         rare = [match(name, self.columns) for name in settings.rare or () if settings.sparse != "missing"]
         self.held = {name: self.columns.index(name) for name in (*rare, roles.step) if name in self.columns}
         self.on_clock = expected.shares_clock(roles.time, roles.in_seconds)
+        compared = comparisons(roles.batch_when, roles.batch_start)
+        self._compared = [require(one.column, self.columns, "column", "--batch-when") for one in compared]
         self._step_number = lru_cache(256)(self._number_of)
 
     def block(self, rows: Sequence[Sequence[str]]) -> Block:
         return dict(zip(self._names, map(list, zip(*rows, strict=True)), strict=True))
 
-    def piece(self, name: str, rows: Rows) -> Batch:
+    def start(self, name: str) -> Series:
+        """Rows that are cut only because the recipe may start over keep their name until it does."""
+        if not self.roles.cuts:
+            return Series(self.roles, None)
+        levels = {column: labels.texts for column, labels in self.converter.levels.items()}
+        cutter = Cutter(self.roles, self._compared, levels)
+        return Series(self.roles, Log(name, self.roles, cutter, self._only_by_recipe))
+
+    def compared(self, values: Floats) -> Floats:
+        """The columns by which a log is cut."""
+        return values[:, [self.columns.index(name) for name in self._compared]]
+
+    def modelled(self, rows: Rows) -> Rows:
+        """The rows with the model's variables, followed by the number of the step if it has any."""
         values = rows.values.take(self._places, axis=1)
         values[np.isinf(values)] = np.nan
         values[:, self.absent] = np.nan
-        steps = None
         if self._expected.steps:
-            levels: Floats = rows.values[:, self.step]
-            steps = np.array([self._step_number(level) for level in levels.tolist()])
-        return Batch(name, values, rows.time if self.on_clock else None, steps)
+            values = np.column_stack([values, list(map(self._step_number, rows.values[:, self.step].tolist()))])
+        return Rows(rows.lines, rows.time, values)
+
+    def piece(self, name: str, parts: Sequence[Rows]) -> Batch:
+        """From `modelled` rows."""
+        _, time, values = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        steps = values[:, -1].astype(np.intp) if self._expected.steps else None
+        return Batch(name, np.ascontiguousarray(values[:, : len(self._places)]), time if self.on_clock else None, steps)
 
     def _number_of(self, level: float) -> int:
         """Until a step is logged, it is the first."""

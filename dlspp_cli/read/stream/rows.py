@@ -74,7 +74,7 @@ class Stream:
         self._line, self._told = 0, set[Note]()
         # What the lines that arrived together have brought so far.
         self._lines: list[_Line] = []
-        self._parts: defaultdict[str, list[tuple[Batch, list[int]]]] = defaultdict(list)
+        self._parts: defaultdict[str, list[Rows]] = defaultdict(list)
         self._notes: list[Note] = []
         self._skipped: dict[int, str] = {}
 
@@ -85,8 +85,8 @@ class Stream:
                 self._line += 1
                 self._take(line)
             self._convert_lines()
-            pieces = [_joined([piece for piece, _ in parts]) for parts in self._parts.values()]
-            numbers = [number for parts in self._parts.values() for _, own in parts for number in own]
+            pieces = [self._reading.piece(name, parts) for name, parts in self._parts.items()] if self._reading else []
+            numbers = [number for parts in self._parts.values() for rows in parts for number in rows.lines.tolist()]
             skipped = [
                 Note("skipped-line", "found", f"Skipped line {n:,}: {why}.") for n, why in sorted(self._skipped.items())
             ]
@@ -95,6 +95,8 @@ class Stream:
             raise (
                 self._headless() if self._heading is None else DlsppError("No row could be scored.", "Send some rows.")
             )
+        if notes := [note for one in self._series.values() if one.log for note in one.log.closing_notes()]:
+            yield Arrival([], [], notes, [])
 
     @property
     def absent(self) -> list[int]:
@@ -102,8 +104,10 @@ class Stream:
         return self._reading.absent if self._reading else []
 
     def forget(self, batch: str) -> None:
-        self._order.forget(batch)
-        self._series.pop(batch, None)
+        """A log goes on, though its first batch may bear its name."""
+        if batch in self._series and not self._series[batch].log:
+            self._order.forget(batch)
+            del self._series[batch]
 
     def _take(self, line: str) -> None:
         """Sort a line: a title, a header, units, or a row for `_convert_lines`."""
@@ -212,7 +216,7 @@ class Stream:
         """Take the next rows of one batch or log. If one is out of order, they are taken one by one."""
         assert self._reading
         reading, roles = self._reading, self._reading.roles
-        series = self._series.get(name) or self._series.setdefault(name, Series(name, roles, reading.keeps_name))
+        series = self._series.get(name) or self._series.setdefault(name, reading.start(name))
         if roles.time:
             steps = None if reading.step is None else rows.values[:, reading.step]
             time, timeline = series.timeline.follow(rows.time, steps)
@@ -226,16 +230,7 @@ class Stream:
         if reading.step is not None:  # as in a file, the step goes on through whatever stands in its place
             rows.values[np.isinf(rows.values[:, reading.step]), reading.step] = np.nan
         series.hold(rows.values, reading.held)
-        levels = {column: labels.texts for column, labels in reading.converter.levels.items()}
-        for batch, own in series.cut(rows, roles, reading.columns, levels) if roles.cuts else [(name, rows)]:
+        modelled = reading.modelled(rows)
+        for batch, own in series.log.cut(modelled, reading.compared(rows.values)) if series.log else [(name, modelled)]:
             if not self._excluded or fold(batch) not in self._excluded:
-                self._parts[batch].append((reading.piece(batch, own), own.lines.tolist()))
-
-
-def _joined(pieces: list[Batch]) -> Batch:
-    if len(pieces) == 1:
-        return pieces[0]
-    parts = zip(*((piece.values, piece.time, piece.steps) for piece in pieces), strict=True)
-    values, time, steps = (None if any(part is None for part in own) else np.concatenate(own) for own in parts)
-    assert values is not None
-    return Batch(pieces[0].name, values, time, steps)
+                self._parts[batch].append(own)

@@ -1,7 +1,7 @@
 """Tables → batches. Several files or sheets are read as one long table, their columns matched by name."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import chain
 
@@ -17,6 +17,7 @@ from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.spelling.names import match, words
 from dlspp_cli.read.tables.assemble import assemble
 from dlspp_cli.read.tables.gather import Gathered
+from dlspp_cli.read.tables.sensors import by_sensor
 from dlspp_cli.read.tables.table import Block, Table
 from dlspp_cli.read.tables.tall import divide_by_tag
 from dlspp_cli.read.tables.transposed import is_transposed, require_evident_axes, transposed
@@ -31,7 +32,7 @@ def read_tables(
     """The batches in `tables`. `skipped` names the files and sheets beside them that hold none."""
     if not (settings.axes or settings.batch):
         require_evident_axes(tables)
-    tables, others = _alike(tables)
+    tables, others = _alike(by_sensor(tables, (settings.axes or "").lower() == "vtb"))
     names = _all_names(tables)
     largest = max(tables, key=lambda table: table.size)  # a batch that was cut short would show too little
     blocks = _blocks(largest, names)
@@ -76,8 +77,7 @@ def _gather(
     roles, spellings = layout.roles, {largest.dialect.decimal: layout.spellings}
     numbers = layout.numbers if roles.in_seconds else layout.spellings
     plain = [name for name in numbers if is_numeric(as_arrow(first[name][:1000]))]
-    labels = Counter(table.label for table in tables)
-    for table in tables:
+    for table, label in zip(tables, _labels(tables), strict=True):
         for name in filter(None, (roles.time, roles.date, roles.tag)):
             if not match(name, table.names):
                 raise DlsppError(f"{table.source} lacks the column {name}.", f"Leave it out with --ignore '{name}'.")
@@ -88,16 +88,20 @@ def _gather(
         if mark not in spellings and (own := next(blocks, None)):
             blocks = chain([own], blocks)
             spellings[mark] = {name: find_spelling(name, own[name], mark, False) for name in layout.spellings}
-        gathered.add(table, blocks, _label(table, tables, labels), spellings.get(mark, layout.spellings))
+        gathered.add(table, blocks, label, spellings.get(mark, layout.spellings))
 
 
-def _label(table: Table, tables: Sequence[Table], labels: Mapping[str, int]) -> str:
-    """The tables of one file share a batch if they share a title."""
-    if table.file is None:
-        return table.label if labels[table.label] == 1 else table.source
-    if {other.label for other in tables if other.file == table.file} == {table.label}:
-        return table.file
-    return table.label if all(other.file == table.file for other in tables) else f"{table.file}/{table.label}"
+def _labels(tables: Sequence[Table]) -> Iterator[str]:
+    """What names each table's batch. The tables of one file share a batch if they share a title."""
+    counts = Counter(table.label for table in tables)
+    titles = Counter(file for file, _ in {(table.file, table.label) for table in tables})
+    for table in tables:
+        if table.file is None:
+            yield table.label if counts[table.label] == 1 else table.source
+        elif titles[table.file] == 1:
+            yield table.file
+        else:
+            yield table.label if len(titles) == 1 else f"{table.file}/{table.label}"
 
 
 def _described(batches: Batches, tables: Sequence[Table], layout: Layout, left_out: Sequence[str]) -> Batches:
@@ -172,6 +176,11 @@ def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:
                 f"than {model.source} ({listing(model.names)}).",
                 "Give only tables of the same variables.",
             )
+    if 2 * sum(table.size for table in kept) < sum(table.size for table in tables if not table.file):
+        raise DlsppError(
+            f"Most of the data has other columns than {model.source}, as in {listing(others, 3)}.",
+            "Name the files that belong together, or one sheet with --sheet.",
+        )
     return kept, others
 
 

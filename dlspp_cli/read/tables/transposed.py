@@ -26,6 +26,8 @@ _MANY_COLUMNS = 15
 def is_transposed(batches: Batches, headed: bool) -> bool:
     """Whether what was read as batches, one from each table, are the variables, with a column for each batch."""
     tables, columns = shared_stem(batches.names), shared_stem(batches.variables)
+    if len(batches.variables) == 1 and tables is None and batches.roles.timestamps and _side_by_side(batches):
+        raise _doubt(batches.names)
     if columns is None or _means_batch(tables):
         return False
     if _means_batch(columns):
@@ -74,7 +76,7 @@ def _matrix(table: Table) -> Floats:
 def _doubt(labels: Sequence[str]) -> DlsppError:
     return DlsppError(
         f"The sheets or files ({listing(labels, 3)}) seem to be variables, not batches.",
-        "Give --axes vbt if each has a row for each batch, or --axes vtb if it has a column for each. If each table "
+        "Give --axes vbt if each has a row for each batch, or --axes vtb if it has a row for each time. If each table "
         "is a batch, add --batch none.",
     )
 
@@ -117,6 +119,12 @@ def _until_last(values: Floats) -> Mask:
 
 def _means_batch(stem: str | None) -> bool:
     return stem is not None and (stem in ("", "b") or rank(stem, "batch") is not None)
+
+
+def _side_by_side(batches: Batches) -> bool:
+    """Whether all series cover some of the same time, as sensors do and batches seldom."""
+    starts, ends = zip(*(batch.time[[0, -1]] for batch in batches if batch.time is not None), strict=True)
+    return bool(max(starts) < min(ends))
 
 
 def _lie_apart(batches: Batches) -> bool:

@@ -9,14 +9,13 @@ from itertools import islice
 
 from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.sources import Source, require_room
-from dlspp_cli.read.spelling.names import rank
-from dlspp_cli.read.spelling.stamps import stamp_kind
+from dlspp_cli.read.spelling.names import named
 from dlspp_cli.read.tables.header import Header, find_header, is_blank, is_names
 from dlspp_cli.read.tables.table import Dialect, NoTableError, Table
 from dlspp_cli.read.text import blocks
 from dlspp_cli.read.text.decode import text_blocks
 from dlspp_cli.read.text.dialect import BLANKS, find_decimal, find_separator, other_format, split_rows
-from dlspp_cli.read.text.sections import BREAK, as_one_kind, find_sections, title_of
+from dlspp_cli.read.text.sections import Section, breaks, find_sections, labelled
 
 _HEAD_BYTES = 2**18
 _FEWEST_HEAD_LINES, _MOST_HEAD_LINES = 60, 2000
@@ -28,10 +27,11 @@ _REMARKS = re.compile(r"(?i).*(comment|note|remark|event|mark|message|bemerkung|
 def read_text(source: Source, settings: Given, series: bool = False) -> list[Table]:
     """The tables of a file. In a `series`, numbers on a single line are one column."""
     dialect = Dialect(settings.encoding)
-    lines = _head(text_blocks(source, dialect, _HEAD_BYTES))
+    titles = settings.header_row - 1 if isinstance(settings.header_row, int) else 0
+    lines = _head(text_blocks(source, dialect, _HEAD_BYTES), titles)
     if (kind := other_format(lines)) and not settings.separator:
         raise NoTableError(f"{source.name} is {kind}, which is no table.", "Export it as CSV, Excel or Parquet.")
-    dialect.separator = separator = settings.separator or find_separator(lines, settings.decimal)
+    dialect.separator = separator = settings.separator or find_separator(lines[titles:], settings.decimal)
 
     def texts() -> Iterable[str]:
         return text_blocks(source, dialect, blocks.BLOCK_BYTES)
@@ -41,51 +41,40 @@ def read_text(source: Source, settings: Given, series: bool = False) -> list[Tab
     if len(row) > 1 and not is_names(row[:50]):
         column = [f"{cell}\n" for cell in row]
         return [_table(source, Dialect(separator="\t"), column[:50], lambda: ["".join(column)], 0, settings)]
-    searched = source.size <= _SEARCHED_BYTES or BREAK.search("\n" + "".join(lines))
-    if searched and not settings.header_row and separator != BLANKS and any(BREAK.search(text) for text in texts()):
-        require_room(source, 2 * source.size)
-        if tables := _several_tables(source, dialect, "".join(texts()), settings):
-            return tables
+    searched = source.size <= _SEARCHED_BYTES or breaks(separator).search("\n" + "".join(lines))
+    if searched and not settings.header_row and separator != BLANKS and any(separator in line for line in lines):
+        # Names that come again need no search where the rows name their batch.
+        heading = next((line for line in lines[:9] if is_names(line.split(separator))), "")
+        heading = "" if named(heading.split(separator), "batch", (0, 1)) else heading
+        if any(map(breaks(separator, heading).search, texts())):
+            require_room(source, 2 * source.size)
+            sections = find_sections("".join(texts()), separator, heading)
+            if len(sections) > 1 and (tables := _several_tables(source, dialect, sections, settings)):
+                return tables
     return [_table(source, dialect, lines, texts, 0, settings)]
 
 
-def _head(texts: Iterable[str]) -> list[str]:
+def _head(texts: Iterable[str], titles: int = 0) -> list[str]:
+    """The first lines, which go well beyond the `titles` if it is known how many those are."""
     lines: list[str] = []
     for text in texts:
-        lines += (line[0] for line in islice(re.finditer(r".*\n|.+", text), _MOST_HEAD_LINES))
-        if len(lines) >= _FEWEST_HEAD_LINES:
+        lines += (line[0] for line in islice(re.finditer(r".*\n|.+", text), titles + _MOST_HEAD_LINES))
+        if len(lines) >= titles + _FEWEST_HEAD_LINES:
             break
-    return lines[:_MOST_HEAD_LINES]
+    return lines[: titles + _MOST_HEAD_LINES]
 
 
-def _several_tables(source: Source, dialect: Dialect, text: str, settings: Given) -> list[Table]:
-    """Nothing if the file holds only one. A table with no title of its own goes on with the one above it."""
-    sections = find_sections(text, dialect.separator or "")
-    tables: list[Table] = []
-    likely: list[int] = []
-    for section in sections if len(sections) > 1 else ():
-        lines = _head([section.text])
-        name = f"the table from line {section.above + 1:,} of {source.name}"
+def _several_tables(source: Source, dialect: Dialect, sections: Sequence[Section], settings: Given) -> list[Table]:
+    found = []
+    for section in sections:
         with suppress(NoTableError):
             pieces = partial(blocks.in_blocks, section.text)
-            table = _table(source, replace(dialect), lines, pieces, section.above, settings)
-            rows = [
-                row for _, row in split_rows(lines[: table.titles + 40], dialect.separator or "") if not is_blank(row)
-            ]
-            title, even = title_of(rows[: table.titles]), len({len(row) for row in rows[table.titles + 1 : -1]}) < 2
-            likely.append(
-                (even or table.dialect.ragged == "pad")
-                + 2 * any(rank(one, "time") is not None or stamp_kind(one) for one in (*table.names, *rows[-1]))
-            )
-            size = sum(map(section.text.count, "0123456789"))  # a long preamble is mostly words
+            table = _table(source, replace(dialect), _head([section.text]), pieces, section.above, settings)
             table.dialect.header_row = None
-            label = title or (tables[-1].label if tables and tables[-1].names == table.names else source.label)
-            tables.append(replace(table, source=name, label=label, size=size, optional=True, file=source.label))
-    # Settings and events may take more room than the data, but they seldom have a time column and rows of one width.
-    likeliest = max(likely, default=0)
-    return as_one_kind(
-        [one if own == likeliest else replace(one, size=0) for one, own in zip(tables, likely, strict=True)]
-    )
+            found.append(
+                (section, replace(table, source=f"the table from line {section.above + 1:,} of {source.name}"))
+            )
+    return labelled(found, source.label)
 
 
 def _table(
