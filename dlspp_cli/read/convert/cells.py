@@ -5,6 +5,7 @@ columns, pyarrow gives the same more quickly. It imports pandas, which takes lon
 an array or scalar from Python values or calls `to_numpy`. So data crosses between the two libraries as buffers.
 """
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -131,8 +132,8 @@ def as_arrow(cells: Cells) -> Cells:
 
 
 def number_cells(values: Sequence[float]) -> Cells:
-    """NaN is an empty cell."""
-    numbers = np.fromiter(values, np.float64, len(values))
+    """NaN is an empty cell. Anything but a number is a TypeError."""
+    numbers = np.frombuffer(array("d", values))
     return pa.Array.from_buffers(pa.float64(), len(numbers), [_bits(~np.isnan(numbers)), pa.py_buffer(numbers)])
 
 

@@ -26,6 +26,8 @@ from dlspp_cli.read.tables.table import Block, Cells
 
 STAMPS = ("stamp", "date", "clock")
 ROWS = 200_000
+#: So many rows of plain numbers make a column of numbers, whatever follows.
+_ENOUGH = 2000
 #: A number with grouped thousands is believed if the column's other values reach this share of it.
 _NEAR = 1 / 30
 
@@ -106,7 +108,7 @@ class Sample:
         if cells.null_count == len(cells):
             return "empty"
         dated = rank(name, "time") in (0, 1)
-        if not dated and is_numeric(cells):
+        if not dated and cells[:_ENOUGH].null_count < len(cells[:_ENOUGH]) and is_numeric(cells[:_ENOUGH]):
             return "number"
         texts = self.texts(name)
         if is_temporal(cells) and not any(map(stamp_kind, texts)):

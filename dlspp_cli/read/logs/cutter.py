@@ -81,7 +81,7 @@ def cut_notes(roles: Roles, batches: int, idle: int, partial: Sequence[str]) -> 
     notes = [Note("cut-log", "assumed", message, remedy)]
     if partial:
         message = f"The log begins or ends within these batches, which may be partial: {listing(partial)}."
-        notes.append(Note("partial-batch", "found", message, "--exclude-batches leaves them out."))
+        notes.append(Note("partial-batch", "assumed", message, "--exclude-batches leaves them out."))
     return notes
 
 

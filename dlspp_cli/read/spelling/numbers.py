@@ -18,6 +18,7 @@ _STYLES = {
         ",": r"(\d+|[1-9]\d{0,2}([. '’]\d{3})+)",
     }.items()
 }
+_ORDINARY = re.compile(r"-?[0-9]{1,99}([.,][0-9]+)?")
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _WITH_UNIT = re.compile(r"(.*\d)(?: ([^\d\s]\S{0,9})|([%°]\S?))|(.*\d[.,]\d+)([a-zA-Zµ][a-zA-Z/]{0,4})")
 _NO_VALUE = re.compile(r"(?i)[+-]?(nan|inf|infinity)|n/?a|null|none|bad.*|error|no data|#.+|[-?]+")
@@ -70,7 +71,7 @@ def parse_number(text: str, decimal: str | None = None) -> float:
 
 
 def is_number(text: str) -> bool:
-    return not math.isnan(parse_number(text))
+    return bool(_ORDINARY.fullmatch(text)) or not math.isnan(parse_number(text))
 
 
 def means_no_value(text: str) -> bool:
@@ -97,12 +98,12 @@ def shared_unit(cells: Iterable[str]) -> str:
 
 
 def _marks(text: str) -> list[str]:
-    bare = _bare(text)
+    bare = text if _ORDINARY.fullmatch(text) else _bare(text)
     return [mark for mark, style in _STYLES.items() if style.fullmatch(bare)]
 
 
 def _bare(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("−", "-").strip(' \t"')
-    text = re.sub(r"^([+-]) +", r"\1", text)
+    text = text[0] + text[1:].lstrip() if text.startswith(("+ ", "- ")) else text
     negative = _NEGATIVE.fullmatch(text)
     return f"-{negative[1] or negative[2]}" if negative else text

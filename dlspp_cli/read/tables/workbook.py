@@ -4,8 +4,10 @@ import re
 import warnings
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
@@ -62,7 +64,8 @@ def _table(source: str, label: str, rows: list[list[Any]], settings: Given) -> T
     # Sheets that were pasted one below the other repeat their headings.
     headings = [[""] * len(rows[0]), *(rows[header.row : header.data] if header.row is not None else [])]
     data = [row for row in rows[header.data : end] if row not in headings]
-    columns = [_cells(column) for column in zip(*data, strict=True)][: len(header.names)]
+    cells, width = list(chain.from_iterable(data)), len(rows[0])
+    columns = [_cells(cells[place::width]) for place in range(width)]
     written = [[cell for cell in row if isinstance(cell, str)] for row in data[:_HEAD_ROWS]]
     dialect = Dialect(header_row="none" if header.row is None else header.row + 1)
     dialect.decimal = find_decimal(written, None, settings.decimal)
@@ -71,13 +74,13 @@ def _table(source: str, label: str, rows: list[list[Any]], settings: Given) -> T
     return replace(table, dialect=dialect, titles=header.titles(head), left_out=footer)
 
 
-def _cells(column: Sequence[Any]) -> Cells:
+def _cells(column: list[Any]) -> Cells:
     """Numbers that are typed as such never pass through text, where a decimal mark could be misread."""
-    kinds = set(map(type, column))
-    if kinds <= {float, int, bool}:
+    with suppress(TypeError):
         return number_cells(column)
+    kinds = set(map(type, column))
     if kinds == {str}:
-        return as_arrow(list(column))
+        return as_arrow(column)
     if not kinds & {float, int, bool} or not kinds <= {float, int, bool, str}:
         return as_arrow(list(map(_text, column)))
     if any(cell for cell in column if isinstance(cell, str)):
