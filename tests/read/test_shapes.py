@@ -2,6 +2,7 @@
 
 import tomllib
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,6 +45,18 @@ def test_a_table_for_each_vessel(saved, title):
     batches = saved("".join(tables) + "\n[Events]\ntime,text\n2024-05-13 08:00,start\n")
     assert (batches.names[1], batches.variables) == (title.format(2).strip("[]\n"), ("flow", "pH.PV"))
     np.testing.assert_array_equal(batches[1].values, FRAME[["flow", "pH"]][30:60])
+
+
+def test_a_file_for_each_vessel_whose_columns_are_named_after_it(tmp_path):
+    for name, rows in FRAME.groupby("batch"):
+        rows.drop(columns="batch").set_index("time").add_prefix(f"{name}_").to_csv(tmp_path / f"{name}.csv")
+    batches = read_batches(tmp_path)
+    assert (batches.names, batches.variables) == (("B1", "B2", "B3", "B4"), ("B_flow", "B_pH"))
+
+
+def test_a_summary_below_the_table_is_left_out(saved):
+    frame = FRAME.assign(**dict.fromkeys("abcd", FRAME.flow))
+    assert saved(frame.to_csv(index=False) + "\n" + frame.describe(include="number").to_csv()).lengths == (30,) * 4
 
 
 def test_an_untitled_table_goes_on_with_the_one_above(saved):
@@ -191,6 +204,18 @@ def test_matlab_layouts(tmp_path):
         np.testing.assert_array_equal(read[1].values, batches[1])
     np.savez(tmp_path / "a.npz", X=np.vstack(batches), Y=np.ones((3, 4)))
     assert read_batches(tmp_path / "a.npz").lengths == (63,)
+
+
+def test_a_struct_array_and_a_table_of_matlab_73(tmp_path):
+    values = np.random.default_rng(0).normal(size=(2, 3, 1, 20))
+    with h5py.File(tmp_path / "a.mat", "w") as file:
+        for field, runs in zip(("flow", "pH"), values, strict=True):
+            stored = [file.create_dataset(f"#refs#/{field}{place}", data=run).ref for place, run in enumerate(runs)]
+            file.create_dataset(f"runs/{field}", data=[stored], dtype=h5py.ref_dtype)
+    np.testing.assert_array_equal(read_batches(tmp_path / "a.mat")[2].values.T, values[:, 2, 0])
+    with h5py.File(tmp_path / "a.mat", "w") as file:
+        file.create_dataset("log", data=np.ones((1, 6), np.uint32)).attrs["MATLAB_object_decode"] = 3
+    assert "MATLAB tables" in refusal("inspect", tmp_path / "a.mat")
 
 
 def test_typed_tables(tmp_path, saved):

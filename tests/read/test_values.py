@@ -45,6 +45,18 @@ def test_clocks(saved, times, name, options, pause):
     assert (batches.roles.time, batches.variables, pauses(batches)) == (name, ("flow", "pH"), {pause})
 
 
+def test_times_of_day_may_be_jumbled_or_overlap(saved):
+    frame = with_times([f"{(20 + k // 3) % 24:02}:{k % 3 * 20:02}:00" for k in range(30)])
+    for table in (pd.concat([frame[:20], frame[8:]]), frame.melt("time").sample(frac=1, random_state=0), frame[::-1]):
+        batches = saved(table)
+        assert (batches.lengths, pauses(batches)) == ((30,), {1200})
+
+
+def test_numbered_statuses_are_switches(saved):
+    switches = {f"Status {number}": np.arange(120) // (number + 1) % 2 for number in (1, 2)}
+    assert saved(plant_rows().assign(**switches)).variables == ("flow", "pH", *switches)
+
+
 def test_two_fields_that_count_from_zero_are_asked_about(saved):
     with pytest.raises(DlsppError, match="time_format='%M:%S'"):
         saved(with_times([f"00:{k:02}" for k in range(30)]))

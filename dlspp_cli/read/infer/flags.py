@@ -25,7 +25,9 @@ def is_flag(sample: Sample, name: str) -> bool:
     about_a_column = _subject(name) in map(_without_value, sample.columns)
     if all(code_of(text) is not None for text in texts):
         few, opc = len(texts) <= _MOST_OWN_CODES, proven_scheme(texts) is not None
-        certain = about_a_column or not _subject(name)
+        # 'Quality #2' follows 'Quality', but 'Status 2' alone may be a switch.
+        numbered = _kind(name) != words(name) and _kind(name) not in map(words, sample.columns)
+        certain, status = about_a_column or not (_subject(name) or numbered), status or numbered
         return (few and (certain or opc or not status)) or (certain and opc)
     verdicts = [text for text in texts if not needs_scheme(name, text)]
     spoken = any(re.match("good|bad", fold(text)) for text in texts) or (about_a_column and bool(verdicts))
@@ -41,7 +43,11 @@ def pair_flags(
     nameless = [flag for flag in flags if not _subject(flag)]
     for flag in flags:
         subjects = [name for name in numbers if tall or _subject(flag) in (words(name), _without_value(name))]
-        if not subjects and flag in nameless and (len(nameless) > 1 or len(numbers) == 1):
+        if (
+            not subjects
+            and flag in nameless
+            and (list(map(_kind, nameless)).count(_kind(flag)) > 1 or len(numbers) == 1)
+        ):
             subjects = [name for name in names[: names.index(flag)] if name in numbers][-1:]
         yield from ((subject, flag) for subject in subjects)
 
@@ -85,6 +91,10 @@ def find_scheme(sample: Sample, roles: Roles, flags: Sequence[str], settings: Gi
 def _subject(flag: str) -> str:
     """'flow' for 'Flow quality code', and nothing for 'Quality #2'."""
     return re.sub(r"( |^)(data |is )?((quality|status|qc) (code|flag)|[^\W\d]+)( \d+)?$", "", words(flag))
+
+
+def _kind(flag: str) -> str:
+    return re.sub(r" \d+$", "", words(flag))
 
 
 def _without_value(name: str) -> str:

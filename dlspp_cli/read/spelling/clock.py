@@ -22,10 +22,11 @@ def complete_clock(time: Floats) -> Floats:
     return np.asarray(np.interp(rows, known, time[known]) + pace * (rows - np.clip(rows, known[0], known[-1])))
 
 
-def on_one_turn(readings: Floats, turn: float) -> Floats | None:
+def on_one_turn(readings: Floats, turn: float, harmless_repeats: bool) -> Floats | None:
     """Readings of a dial as times, if the rows are out of order: the batch began after the dial's longest pause.
 
-    None if the rows are in order, and so show by themselves how often the dial has turned.
+    None if the rows are in order, and so show by themselves how often the dial has turned. A reading that comes
+    again is a sign of that, unless repeats are harmless, as those of other tags or of copied rows are.
     """
     steps, dial = np.diff(readings), np.sort(readings)
     if len(dial) < 3 or dial[-1] >= turn or (steps >= 0).all():
@@ -33,7 +34,10 @@ def on_one_turn(readings: Floats, turn: float) -> Floats | None:
     pauses = np.diff(dial)
     wraps = pauses.max() > 1.5 * (turn - dial[-1] + dial[0])
     times = np.where(wraps & (readings <= dial[pauses.argmax()]), readings + turn, readings)
-    pauses, usual = np.diff(np.sort(times)), np.median(np.abs(steps))
+    pauses, usual = (
+        np.diff(np.unique(times) if harmless_repeats else np.sort(times)),
+        np.median(np.abs(steps[steps != 0])),
+    )
     jumbled = np.mean(steps < 0) > 1 / 4 and np.mean(pauses == 0) < 1 / 4
     return times if jumbled or 0.6 * usual < pauses.min() <= pauses.max() < 3 * usual else None
 

@@ -166,7 +166,8 @@ def _alike(tables: Sequence[Table]) -> tuple[list[Table], list[str]]:
     model = tables[columns.index(main)]
     kept, others = [], []
     for table, names in zip(tables, columns, strict=True):
-        if names == main or (2 * len(names & main) > len(names | main) and table.headed):
+        summary = table.file and not table.size
+        if names == main or (2 * len(names & main) > len(names | main) and table.headed and not summary):
             kept.append(table)
         elif table.optional:
             others.append(table.source)

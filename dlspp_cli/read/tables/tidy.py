@@ -90,7 +90,11 @@ class Tidier:
         time, timed = readings.copy(), np.isfinite(readings)
         by_tag = self._tags and np.count_nonzero(np.diff(rows[:, 0])) < self._tags
         for own in [timed & (rows[:, 0] == tag) for tag in np.unique(rows[:, 0])] if by_tag else [timed]:
-            turned = on_one_turn(readings[own], dial(roles)) if roles.time_of_day and not roles.step_interval else None
+            turned = None
+            if roles.time_of_day and not roles.step_interval:
+                keys = np.column_stack([readings, rows[:, 0]]) if self._tags else readings[:, None]
+                repeats = (np.diff(readings[own]) < 0).any() and own.sum() - len(np.unique(keys[own], axis=0))
+                turned = on_one_turn(readings[own], dial(roles), repeats == len(_copies(readings[own], rows[own])))
             if turned is None and own.any():
                 steps = None if self._step is None else rows[own, self._step]
                 turned = Timeline(roles).follow(readings[own], steps)[0]

@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from dlspp_cli.read.spelling.names import distinct, named, tidy
+from dlspp_cli.read.spelling.names import named, tidy
 from dlspp_cli.read.spelling.numbers import parse_number
 from dlspp_cli.read.spelling.stamps import parse_stamp, stamp_kind
 from dlspp_cli.read.tables.header import is_blank, is_names, is_value
 from dlspp_cli.read.tables.table import Table
+from dlspp_cli.read.tables.vessels import as_one_kind
 from dlspp_cli.read.text.dialect import split_rows
 
 #: A table's names stand within this many lines of the break, below its titles.
@@ -80,7 +81,7 @@ def labelled(found: Sequence[tuple[Section, Table]], file: str) -> list[Table]:
         tables.append(replace(table, label=label, size=size, optional=True, file=file))
         before[table.names] = title, label, times[0], times[-1]
     best = max(likeness, default=0)
-    return _as_one_kind(
+    return as_one_kind(
         [one if own == best else replace(one, size=0) for one, own in zip(tables, likeness, strict=True)]
     )
 
@@ -102,30 +103,6 @@ def _clock_place(table: Table, row: Sequence[str]) -> int | None:
 
 def _time(cell: str) -> float:
     return parse_stamp(cell) if ":" in cell or stamp_kind(cell) else parse_number(cell)
-
-
-def _as_one_kind(tables: Sequence[Table]) -> list[Table]:
-    """Tables whose names differ only by their vessel, as V1.heat and V2.heat do, get the names without it."""
-
-    def parts(table: Table) -> list[list[str]]:
-        return [re.findall(r"[^\W\d_]+|\d+|.", name) for name in table.names]
-
-    def outline(table: Table) -> tuple[tuple[str, ...], ...]:
-        own = re.findall(r"[^\W\d_]+", table.label)
-        return tuple(tuple("#" if one.isdigit() or one in own else one for one in name) for name in parts(table))
-
-    kinds: dict[object, list[int]] = {}
-    for place, table in enumerate(tables):
-        kinds.setdefault(outline(table), []).append(place)
-    renamed = list(tables)
-    for places in kinds.values():
-        columns = zip(*(parts(tables[place]) for place in places), strict=True)
-        shared = ["".join(one[0] for one in zip(*names, strict=True) if len(set(one)) == 1) for names in columns]
-        names = tuple(tidy(name).replace(" .", ".").strip("._- ") for name in shared)
-        if len(places) > 1 and names == distinct(names):
-            for place in places:
-                renamed[place] = replace(tables[place], names=names)
-    return renamed
 
 
 def _has_rows(rows: Sequence[Sequence[str]]) -> bool:
