@@ -41,7 +41,7 @@ def usable_variables(batches: Batches, missing: Floats) -> tuple[list[int], list
             f"{'Every variable is' if len(empty) == len(missing) else 'Most variables are'} more than half missing: "
             f"{listing(empty)}.",
             "Name the variables to use in --variables. If quality codes are misread, give --good. If the values are "
-            "logged on change, list them as rare in the layout file that `dlspp inspect -o DIR` writes.",
+            "logged on change, give --sparse hold.",
         )
     message = f"Left out as more than half missing: {listing(empty, 20)}."
     note = Note("missing-variable", "changed", message, "--ignore leaves a variable out without this note.")

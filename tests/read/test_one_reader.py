@@ -99,6 +99,14 @@ def test_a_stream_learns_what_its_first_rows_left_open(saved):
     assert_same_batches(streamed, saved(text))
 
 
+def test_a_stream_does_not_guess_at_day_and_month(saved):
+    frame = plant_rows(1, 6)
+    text = frame.assign(time=[f"05/0{5 + row // 4}/2024 08:0{row}" for row in range(6)]).to_csv(index=False)
+    [batch], skipped = streamed_batches(text, saved(frame))
+    assert (len(batch.values), len(skipped)) == (4, 2) and "--date-order" in skipped[0]
+    assert streamed_batches(text, saved(frame), date_order="mdy")[1] == []
+
+
 def test_a_stream_skips_a_row_whose_code_is_unknown_and_names_the_option(saved):
     frame = plant_rows(1)
     text = frame.assign(flow_status=[0] * 9 + [2] + [0] * 20).to_csv(index=False)

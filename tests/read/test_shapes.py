@@ -27,10 +27,11 @@ SETTINGS = "".join(f"channel {n},{n},{n * 2},7\n" if n % 3 else f"gain {n},2,on,
         SETTINGS + TEXT,
         "Name,Low,High,Gain,Mode\n" + SETTINGS + "\n" + TEXT,
         "[Device]\nmaker,serial\nAcme,12\n[Data]\n" + TEXT + "[End]\n4711\n",
+        "Unit,V,mV\nOffset,0.00000000000001,0.00000000000002\n*** end ***\n" + TEXT,
         "\n".join([*LINES[:20], "Door opened", "2024-05-13 08:19:30,Operator logged in", *LINES[20:], ""]),
         "\n".join([LINES[0] + ",Comment", *LINES[1:9], LINES[9] + ",checked", *LINES[10:], ""]),
     ],
-    ids=["tabs", "blanks", "settings", "named settings", "sections", "events", "short rows"],
+    ids=["tabs", "blanks", "settings", "named settings", "sections", "marked end", "events", "short rows"],
 )
 def test_what_surrounds_the_rows_changes_nothing(saved, text):
     assert_same_batches(saved(text), saved(FRAME))
@@ -129,6 +130,9 @@ def test_the_separator_and_the_header_can_be_named(saved):
     assert saved(TEXT.replace(",", "~"), separator="~").variables == ("flow", "pH")
     numbered = "Plant 4\n1,2,101,102\n" + "\n".join(LINES[1:])
     assert saved(numbered, header_row=2, batch="1").variables == ("101", "102")
+    assert saved(
+        '"time",17/03/93,11:45,15.0,"min",31\n' + FRAME[["flow", "pH"]].to_csv(index=False, header=False)
+    ).lengths == (120,)
     assert saved("\n".join(LINES[1:]), header_row="none").lengths == (30,) * 4
     for option in (
         ("--separator", "ab"),
@@ -156,6 +160,7 @@ def test_a_reading_that_drops_most_of_the_data_is_refused(saved):
         saved(FRAME.assign(time=FRAME.time.where(FRAME.index % 30 < 9)))
     dead = FRAME.assign(level=FRAME.flow, **{name: FRAME[name].where(FRAME.index % 30 < 9) for name in ("flow", "pH")})
     assert "Most variables are more than half missing" in refusal("partition", "-", stdin=dead.to_csv(index=False))
+    assert not np.isnan(saved(dead, sparse="hold")[0].values).any()
 
 
 def test_a_layout_file_reads_the_same_again_and_yields_to_options(tmp_path):

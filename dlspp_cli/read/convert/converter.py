@@ -1,6 +1,5 @@
 """A block of cells → rows of numbers. A stream's blocks are small, and nothing else differs."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial, reduce
@@ -18,13 +17,15 @@ from dlspp_cli.read.settings import EPOCHS
 from dlspp_cli.read.spelling.labels import Labels, label_key, step_key
 from dlspp_cli.read.spelling.names import fold, is_marker, match, rank, tidy
 from dlspp_cli.read.spelling.numbers import Spelling, is_number
-from dlspp_cli.read.spelling.stamps import parse_stamp
-from dlspp_cli.read.tables.table import Block
+from dlspp_cli.read.spelling.stamps import needs_order
+from dlspp_cli.read.tables.table import Block, Cells
 from dlspp_cli.read.tables.units import Units
 from dlspp_cli.runtime.errors import DlsppError
 
 #: Stands for a word, a missing code or a bad flag. Unlike an empty cell, which is NaN, it ends a value's hold.
 SPOILED = np.inf
+#: In seconds from 1970. Beyond some centuries, a number is no date.
+_FARTHEST_DATE = 3e10
 
 
 class Converter:
@@ -87,15 +88,25 @@ class Converter:
         if not roles.in_seconds or roles.time_format in EPOCHS:
             scale, zero = EPOCHS.get(roles.time_format or "", (1.0, 0.0))
             numbers = to_numbers(block[name], spellings[name])
-            wrong = np.isinf(numbers) | (np.isin(numbers, self._codes) if self._codes else False)
-            return np.where(wrong, np.nan, (numbers - zero) * scale)
+            times = (numbers - zero) * scale
+            wrong = np.abs(times) > _FARTHEST_DATE if roles.in_seconds else np.isinf(times)
+            return np.where(wrong | np.isin(numbers, self._codes) if self._codes else wrong, np.nan, times)
         dated = block[roles.date or name]
         seconds = to_seconds(dated, order, None if roles.date else roles.time_format)
-        for row in np.flatnonzero(np.isnan(seconds))[:20].tolist() if not roles.time_format else ():
-            if not math.isnan(parse_stamp(text := text_at(dated, row), "mdy" if order == "dmy" else "dmy")):
-                cause = f"In {roles.date or name}, '{text}' is no date in the order {order}."
-                raise DlsppError(cause, "If all dates have another order, name it with --date-order.")
+        if roles.timestamps and (roles.date or not roles.time_format):
+            self._require_one_order(dated, seconds)
         return seconds + to_seconds(block[name], order, roles.time_format) if roles.date else seconds
+
+    def _require_one_order(self, dated: Cells, seconds: Floats) -> None:
+        """Refuse a date that the other order of day and month reads, or reads otherwise where neither is settled."""
+        roles = self.layout.roles
+        unsettled = not roles.date_order and needs_order(text_at(dated, 0))
+        if unsettled or np.isnan(seconds).any():
+            other = to_seconds(dated, "dmy" if roles.date_order == "mdy" else "mdy")
+            if (wrong := ~np.isnan(other) & (other != seconds if unsettled else np.isnan(seconds))).any():
+                doubt = "may have the day or the month first" if unsettled else "has another order than the dates above"
+                cause = f"In {roles.date or roles.time}, '{text_at(dated, int(wrong.argmax()))}' {doubt}."
+                raise DlsppError(cause, "Say which all dates have, with --date-order dmy or --date-order mdy.")
 
     def _spoil(self, values: Floats, block: Block) -> None:
         names = self.layout.numbers

@@ -11,8 +11,11 @@ from dlspp_cli.read.steps import carry_forward
 _SHORT_STRETCH = 3
 
 
-def rarely_logged(batches: Iterable[Floats]) -> Mask:
-    """For each column of some batches: whether its values come a few at a time, or again and again after long rests."""
+def rarely_logged(batches: Iterable[Floats], asked: bool) -> Mask:
+    """For each column of some batches: whether its values come a few at a time, or again and again after long rests.
+
+    Where the user has `asked` to fill such variables, it is enough that they are mostly empty.
+    """
     values = stretches = rows = present = np.zeros(1, int)
     for batch in batches:
         logged = ~np.isnan(batch)
@@ -20,7 +23,7 @@ def rarely_logged(batches: Iterable[Floats]) -> Mask:
         rows, present = rows + len(batch) * logged.any(axis=0), present + logged.any(axis=0)
     # One or two empty cells in a short table show no habit.
     brief = (values < _SHORT_STRETCH * stretches) & (rows - values > _SHORT_STRETCH)
-    return np.asarray(brief | ((2 * values < rows) & (stretches > 1.5 * present)))
+    return np.asarray(brief | ((2 * values < rows) & (asked | (stretches > 1.5 * present))))
 
 
 def hold(values: Floats, columns: Sequence[int], before: Floats | None = None) -> None:

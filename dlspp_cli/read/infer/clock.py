@@ -13,7 +13,7 @@ from dlspp_cli.read.infer.sample import STAMPS, Sample
 from dlspp_cli.read.layout_file import Given
 from dlspp_cli.read.settings import EPOCHS
 from dlspp_cli.read.spelling.names import match, words
-from dlspp_cli.read.spelling.stamps import DAY, HOURS, MINUTES, customary_order, has_date, utc_offset
+from dlspp_cli.read.spelling.stamps import DAY, HOURS, MINUTES, customary_order, has_date, needs_order, utc_offset
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
 
@@ -102,7 +102,7 @@ def fits(sample: Sample, time: str, form: str) -> bool:
 
 def _date_order(sample: Sample, name: str) -> str | None:
     """The first day above 12 decides, however late it comes. None if the order makes no difference."""
-    if not any(re.match(r"\W*([^\W\d]+\W+)?\d\d?\W+\d\d?\W", text) for text in sample.texts(name)):
+    if not any(map(needs_order, sample.texts(name))):
         return None
     doubtful = None
     for cells in chain([sample.columns[name]], (block[name] for block in sample.further())):

@@ -15,6 +15,7 @@ from dlspp_cli.read.spelling.names import fold, rank, words
 _MOST_OWN_CODES = 8
 #: OPC DA's reasons for a bad value. Alone in a column, one of them is no more likely to mean good than bad.
 _DA_BAD = range(4, 33, 4)
+_HDA_BITS = 2**16
 
 
 def is_flag(sample: Sample, name: str) -> bool:
@@ -84,7 +85,8 @@ def find_scheme(sample: Sample, roles: Roles, flags: Sequence[str], settings: Gi
     if scheme or 0 in map(code_of, codes):
         return replace(roles, quality=scheme or UA)
     # A code that never changes marks no value as worse than another.
-    only = len(codes) == 1 and code_of(min(codes)) not in _DA_BAD
+    code = code_of(min(codes, default="")) or 1
+    only = len(codes) == 1 and code not in _DA_BAD and code < _HDA_BITS
     return replace(roles, good=tuple(codes) if only else ())
 
 

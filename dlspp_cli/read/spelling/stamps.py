@@ -69,6 +69,11 @@ def utc_offset(text: str) -> float | None:
     return _offset(clock["zone"]) if clock else None
 
 
+def needs_order(text: str) -> bool:
+    """Whether a date begins with two short numbers, which may be the day and the month either way."""
+    return bool(re.match(r"\W*([^\W\d]+\W+)?\d\d?[-/. ]+\d\d?[-/. ]", text))
+
+
 def customary_order(cells: Iterable[str]) -> str | None:
     """Dates with points, such as 01.02.2024, are day first wherever they are written."""
     dotted = [cell for cell in cells if re.match(r"\s*\d\d?\. ?\d\d?\.", cell)]

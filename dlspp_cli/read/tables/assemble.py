@@ -98,7 +98,7 @@ def _with_evident_cut(
 def _rare(logs: Logs, variables: Sequence[str], labels: Sequence[str], settings: Given) -> tuple[str, ...]:
     if settings.rare is not None:
         return tuple(name for wanted in settings.rare if (name := match(wanted, variables)))
-    rare = rarely_logged(logs[name].values for name in islice(logs.pieces, _EXAMPLES))
+    rare = rarely_logged((logs[name].values for name in islice(logs.pieces, _EXAMPLES)), bool(settings.sparse))
     return tuple(name for name, holds in zip(variables, rare, strict=True) if holds and name not in labels)
 
 

@@ -53,6 +53,8 @@ def is_value(cell: str) -> bool:
 def find_header(rows: Sequence[Row], given: int | str | None, source: str = "") -> Header:
     """Tell titles, names, units and data apart. `given` is the row of the names, from 1, or "none"."""
     skipped = given if isinstance(given, int) else 0
+    if 0 < skipped <= len(rows) and is_blank(rows[skipped - 1]):
+        raise NoTableError(f"In {source}, the line that --header-row names is empty.", "Count the lines from 1.")
     filled = [row for row in rows[skipped:] if not is_blank(row)]
     header = _header(rows, filled, given) if filled else None
     if header is None or header.data >= len(rows):
@@ -157,6 +159,8 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
         wordy = sum(not is_value(name) for name in names)
         role = shape.names_a_role(row) and len(names) > 1
         parted |= is_blank(row)
+        if wordy < len(names) and len(row) > shape.width + 1:  # a setting, with its values
+            continue
         if not role and (2 * wordy < len(shape.used) or not wordy or (best is None and _is_remark(row, shape))):
             continue
         role = role and 2 * len(names) > len(shape.used)

@@ -77,7 +77,13 @@ def labelled(found: Sequence[tuple[Section, Table]], file: str) -> list[Table]:
             label = f"{label} #{len(tables) + 1}" if times[0] <= start + (end - start) / 10 else above
         even = table.dialect.ragged == "pad" or len({len(row) for row in first[table.titles + 1 : -1]}) < 2
         likeness.append(even + 2 * (clock is not None))
-        size = sum(map(section.text.count, "0123456789"))  # a long preamble is mostly words
+        valued = {
+            place
+            for row in (*first[table.titles + 1 :][-9:], *last)
+            for place, cell in enumerate(row)
+            if is_value(cell)
+        }
+        size = 8 * len(valued) * (section.text.count("\n") - table.titles)  # a long preamble is mostly words
         tables.append(replace(table, label=label, size=size, optional=True, file=file))
         before[table.names] = title, label, times[0], times[-1]
     best = max(likeness, default=0)
