@@ -25,7 +25,6 @@ from dlspp_cli.prepare.gaps import fill_cube
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.codes import refuse_codes
 from dlspp_cli.read.finish import with_step_as_variable
-from dlspp_cli.read.logs.signs import ways_to_cut
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.notes import counted
@@ -61,6 +60,8 @@ def align(batches: Batches, settings: AlignSettings, samples: int | None = None)
 
 def _require_several(batches: Batches) -> None:
     if len(batches) < 2:
+        from dlspp_cli.read.logs.signs import ways_to_cut
+
         raise DlsppError(
             f"The data is one batch of {counted(batches.lengths[0], 'sample')}, and phases are found across several.",
             ways_to_cut(batches),

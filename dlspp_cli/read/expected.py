@@ -6,7 +6,6 @@ from typing import Self
 
 from dlspp_cli.data.batches import Batches, Roles
 from dlspp_cli.read.layout_file import Given
-from dlspp_cli.read.logs.condition import condition_text
 from dlspp_cli.read.spelling.names import match, numbered, same_unit
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
@@ -56,6 +55,8 @@ class Expected:
 
     def cut_at_first_step(self, roles: Roles, given: Given) -> Roles:
         """`roles` of new data. If nothing else tells its batches apart, each begins where the recipe does."""
+        from dlspp_cli.read.logs.condition import condition_text
+
         if roles.batch or roles.cuts or given.batch or given.batch_length or not (roles.step and self.roles.first_step):
             return roles
         return replace(roles, batch_start=condition_text(roles.step, "==", self.roles.first_step))

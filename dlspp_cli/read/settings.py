@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any, Self
 
-from dlspp_cli.read.logs.condition import parse_condition, parse_duration
 from dlspp_cli.runtime.checks import choice, refuse, settle, text, texts, whole
 from dlspp_cli.runtime.errors import DlsppError
 
@@ -66,6 +65,8 @@ class ReadSettings:
             settle(self, sparse=choice("sparse", self.sparse, SPARSE))
         self._settle_table()
         self._settle_clock()
+        if self.batch_when is not None or self.batch_pause is not None:
+            self._settle_cut()
 
     def _settle_table(self) -> None:
         layout: Any = self.layout
@@ -79,12 +80,16 @@ class ReadSettings:
             none = str(self.header_row).lower() == "none"
             settle(self, header_row="none" if none else whole("header_row", self.header_row, 1, ", or none"))
 
-    def _settle_clock(self) -> None:
+    def _settle_cut(self) -> None:
+        from dlspp_cli.read.logs.condition import parse_condition, parse_duration
+
         pause: Any = self.batch_pause
         if pause is not None:
             settle(self, batch_pause=f"{pause.total_seconds():f}s" if isinstance(pause, timedelta) else str(pause))
             parse_duration(self.batch_pause or "")
         parse_condition(text("batch_when", self.batch_when))
+
+    def _settle_clock(self) -> None:
         if (form := text("time_format", self.time_format)) is not None and form not in EPOCHS:
             try:
                 datetime.strptime(datetime.fromisoformat("2000-01-02T03:04Z").strftime(form), form * ("%" in form))

@@ -37,7 +37,9 @@ class Decoder:
             text = self._newlines.decode(self._decoder.decode(chunk, not chunk), not chunk)
         except UnicodeError as error:
             raise DlsppError(f"{self._name} is not {self._dialect.encoding}.", NAME_IT) from error
-        text = self._unfinished + text.replace("\ufeff", "").replace("\0", "")  # loggers fill a file with zeros ahead
+        if self._dialect.encoding:  # plain ASCII has neither a byte-order mark, nor the zeros that loggers write ahead
+            text = text.replace("\ufeff", "").replace("\0", "") if "\0" in text or "\ufeff" in text else text
+        text = self._unfinished + text
         end = text.rfind("\n") + 1 if chunk else len(text)
         text, self._unfinished = text[:end], text[end:]
         if len(self._unfinished) > _LONGEST_LINE:
