@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from dlspp_cli.read.spelling.names import distinct, numbered, rank, tidy
 from dlspp_cli.read.spelling.numbers import is_number, means_no_value, shared_unit
 from dlspp_cli.read.spelling.stamps import stamp_kind
+from dlspp_cli.read.tables.table import NoTableError
 
 Row = Sequence[str]
+#: So many full rows in turn are the table, and no preamble.
+_FULL_ROWS = 12
 
 _UNIT = re.compile(
     r"(?i)[\[(].*[\])]|.*[°℃%‰µ²³].*|\w{1,4}(/\w{1,4})+|-+|deg ?[cf]?|[mk]?(g|l|m|s|v|a|w|pa|bar|hz|mol|j)|"
@@ -26,24 +29,59 @@ class Header:
     row: int | None
     data: int
 
+    def titles(self, rows: Sequence[Row]) -> int:
+        """The rows above the table that hold something."""
+        return sum(not is_blank(row) for row in rows[: self.data if self.row is None else self.row])
+
 
 def is_blank(row: Row) -> bool:
     return not any(cell.strip() for cell in row)
 
 
-def find_header(rows: Sequence[Row]) -> Header:
-    """Tell titles, names, units and data apart. At least one row must not be blank."""
-    filled = [row for row in rows if not is_blank(row)]
+def is_names(row: Row) -> bool:
+    """Whether a row could name columns: it has several cells, and they are words that differ."""
+    cells = [cell for cell in map(str.strip, row) if cell]
+    return (
+        len(cells) > 1 and 2 * len(set(cells)) > len(cells) and not any(is_value(c) or means_no_value(c) for c in cells)
+    )
+
+
+def is_value(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and bool(is_number(cell) or stamp_kind(cell) or shared_unit([cell]))
+
+
+def find_header(rows: Sequence[Row], given: int | str | None, source: str = "") -> Header:
+    """Tell titles, names, units and data apart. `given` is the row of the names, from 1, or "none"."""
+    skipped = given if isinstance(given, int) else 0
+    if 0 < skipped <= len(rows) and is_blank(rows[skipped - 1]):
+        raise NoTableError(f"In {source}, the line that --header-row names is empty.", "Count the lines from 1.")
+    filled = [row for row in rows[skipped:] if not is_blank(row)]
+    header = _header(rows, filled, given) if filled else None
+    if header is None or header.data >= len(rows):
+        start = next((f"; it begins with '{' '.join(row)[:60]}'" for row in rows if not is_blank(row)), None)
+        raise NoTableError(
+            f"{source} has no rows of numbers{f' below line {skipped}' * bool(skipped)}{start}."
+            if start
+            else f"{source} is empty.",
+            "Give a table with a row for each sample, or describe this one with --separator and --header-row.",
+        )
+    return header
+
+
+def _header(rows: Sequence[Row], filled: Sequence[Row], given: int | str | None) -> Header:
     body = filled[len(filled) // 2 :][-12:]
     width = Counter(len(row) for row in body).most_common(1)[0][0]
     shape = _Shape([row for row in body if len(row) == width])
-    first = next((index for index, row in enumerate(rows) if shape.is_data(row)), len(rows))
-    if first < len(rows) and shape.counts_columns(rows[first]):
+    top = given if isinstance(given, int) else 0 if given else _below_preamble(rows, shape)
+    first = next((index for index in range(top, len(rows)) if shape.is_data(rows[index])), len(rows))
+    if not given and first < len(rows) and shape.counts_columns(rows[first]):
         first += 1
-    row = _names_row(rows[:first], shape)
+    row = top - 1 if isinstance(given, int) else None
+    if not given and (found := _names_row(rows[top:first], shape)) is not None:
+        row = top + found
     if row is None:
         start = next(
-            (index for index, cells in enumerate(rows[:first]) if any(cells) and shape.is_gappy_data(cells)), first
+            (index for index in range(top, first) if any(rows[index]) and shape.is_gappy_data(rows[index])), first
         )
         return Header(numbered(width), ("",) * width, None, start)
     names = _fitted(rows[row], shape)
@@ -59,13 +97,13 @@ class _Shape:
     """What the data rows look like: which columns are used, and which of those hold numbers or times."""
 
     def __init__(self, body: Sequence[Row]) -> None:
-        self.width = len(body[0])
+        self.width, self.last = len(body[0]), body[-1]
         self.columns = [[cell.strip() for cell in column] for column in zip(*body, strict=True)]
         self.used = [place for place, cells in enumerate(self.columns) if any(cells)]
-        self.valued = [place for place in self.used if any(map(_is_value, self.columns[place]))]
+        self.valued = [place for place in self.used if any(map(is_value, self.columns[place]))]
 
     def values_in(self, row: Row) -> int:
-        return sum(_is_value(row[place]) for place in self.valued if place < len(row))
+        return sum(is_value(row[place]) for place in self.valued if place < len(row))
 
     def is_data(self, row: Row) -> bool:
         return 2 * self.values_in(row) > len(self.valued) and not self.names_a_role(row)
@@ -96,6 +134,21 @@ class _Shape:
         return counted and len(cells) > 1 and (indexed or "." in "".join(self.columns[0] + self.columns[-1]))
 
 
+def _below_preamble(rows: Sequence[Row], shape: _Shape) -> int:
+    """Settings above a table may look like its data. They end with the last values above the table's names, which
+    are the last before its rows set in, or the same names further up where two exports were joined.
+    """
+    names, run = None, 0
+    for row in rows:
+        run = run + 1 if len(row) == shape.width and shape.is_data(row) else 0
+        if run > _FULL_ROWS or row is shape.last:
+            break
+        if len(row) >= shape.width - 1 and 2 * sum(map(bool, row)) > len(shape.used) and is_names(row):
+            names = set(row)
+    first = next((index for index, row in enumerate(rows) if set(row) == names), 0)
+    return next((above + 1 for above in reversed(range(first)) if shape.is_data(rows[above])), 0)
+
+
 def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
     """The likeliest row of names: of equally likely ones, the first that no blank row parts from the data."""
     best, best_score, parted = None, (False, 0.0), False
@@ -103,9 +156,11 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
         names = {cell.strip() for cell in row if cell.strip() and not means_no_value(cell)}
         if row and shape.counts_columns(row):
             return index
-        wordy = sum(not _is_value(name) for name in names)
+        wordy = sum(not is_value(name) for name in names)
         role = shape.names_a_role(row) and len(names) > 1
         parted |= is_blank(row)
+        if wordy < len(names) and len(row) > shape.width + 1:  # a setting, with its values
+            continue
         if not role and (2 * wordy < len(shape.used) or not wordy or (best is None and _is_remark(row, shape))):
             continue
         role = role and 2 * len(names) > len(shape.used)
@@ -118,7 +173,7 @@ def _names_row(rows: Sequence[Row], shape: _Shape) -> int | None:
 
 def _is_remark(row: Row, shape: _Shape) -> bool:
     """A title or comment above a table that may have no names."""
-    if row[0].startswith("#") and len(row) - (row[0].strip() == "#") != shape.width:
+    if row[0].startswith("#") and shape.width not in (len(row), len(row) - (row[0].strip() == "#")):
         return True
     return len(row) == 1 < shape.width or (shape.values_in(row) > 0 and shape.values_in(row) * 2 >= len(shape.used))
 
@@ -126,7 +181,7 @@ def _is_remark(row: Row, shape: _Shape) -> bool:
 def _fitted(names: Row, shape: _Shape) -> list[str]:
     """The names, one for each column of the data where the difference has an innocent cause."""
     cells = list(names)
-    if cells[0].startswith("#"):  # as NumPy and gnuplot write them
+    if cells and cells[0].startswith("#"):  # as NumPy and gnuplot write them
         cells[0] = cells[0].lstrip("# ")
         cells = cells[1:] if not cells[0] and len(cells) > shape.width else cells
     while len(cells) > shape.width and not cells[-1].strip():
@@ -144,7 +199,3 @@ def _counts(cells: Sequence[str]) -> bool:
 
 def _unit_count(cells: Row | set[str]) -> int:
     return sum(bool(_UNIT.fullmatch(cell.strip())) for cell in cells)
-
-
-def _is_value(cell: str) -> bool:
-    return any(map(str.isdigit, cell)) and bool(is_number(cell) or stamp_kind(cell) or shared_unit([cell]))

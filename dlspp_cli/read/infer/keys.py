@@ -8,9 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from dlspp_cli.maths.arrays import Ints
-from dlspp_cli.read.spelling.names import named, rank, shared_stem, words
-from dlspp_cli.read.tables.sample import STAMPS, Sample
+from dlspp_cli.read.infer.sample import STAMPS, Sample
+from dlspp_cli.read.spelling.names import named, rank, shared_stem
+from dlspp_cli.read.spelling.stamps import DAY
 from dlspp_cli.runtime.errors import DlsppError
+
+_FEWEST_TO_COUNT = 5
+_SECONDS = (0.001, 1, 60, 3600, 86_400)
+_UNIT_RATIOS = {one / other for one in _SECONDS for other in _SECONDS}
 
 
 def evident_times(sample: Sample, free: Sequence[str]) -> list[str]:
@@ -63,22 +68,22 @@ def unnamed_batch(sample: Sample, free: Sequence[str], tag: str | None, alone: b
     return None
 
 
-def find_tall(sample: Sample, free: Sequence[str], batch: str | None) -> tuple[str, str] | None:
-    """The tag and value columns, if the table has a row for each reading."""
-    times = evident_times(sample, free)
-    others = [name for name in free if name not in times and rank(name, "flag") is None]
-    numbers = [name for name in others if sample.kind(name) == "number" and rank(name, "tag") is None]
-    numbers = [name for name in numbers if all(rank(name, role) is None for role in ("time", "step", "index", "batch"))]
-    tags, values = named(others, "tag"), named(others, "value")
-    clock = max(times, key=sample.count, default=None)
-    crowded = clock is not None and sample.count(batch, clock) < 0.7 * sample.rows
-    if tags and values and (batch or words(tags[0]) != "name") and (crowded or set(numbers) <= set(values)):
-        return max(tags, key=lambda name: (sample.count(name), sample.kind(name) == "text")), values[0]
-    if crowded and batch and len(numbers) == 1:
-        for name in others:
-            if sample.kind(name) == "text" and sample.count(batch, clock, name) > 0.95 * sample.rows:
-                return name, numbers[0]
-    return None
+def counts_rows(sample: Sample, name: str, groups: Ints) -> bool:
+    """Whether a column goes up by one with nearly every row, as a record number does."""
+    if not sample.is_whole(name) or sample.rows < _FEWEST_TO_COUNT:
+        return False
+    return len(steps := sample.steps(name, groups)) > 0 and bool(np.mean(steps == 1) >= 0.95)
+
+
+def follows_clock(sample: Sample, name: str, time: str, groups: Ints) -> bool:
+    """Whether a column is the time again, in one of the usual units and to within its rounding."""
+    own, clock = sample.steps(name, groups), sample.steps(time, groups)
+    if len(own) != len(clock) or len(own) < _FEWEST_TO_COUNT or not own.any() or not clock.any():
+        return False
+    ratio = np.abs(own).sum() / np.abs(clock).sum()
+    factor = min(_UNIT_RATIOS, key=lambda factor: abs(np.log(ratio / factor)))
+    apart = np.abs(own - factor * clock)
+    return bool(abs(ratio / factor - 1) < 1e-3 and np.quantile(apart, 0.95) <= 0.1 * np.median(np.abs(own)))
 
 
 def find_times(sample: Sample, free: Sequence[str], batch: str | None, tag: str | None, headed: bool) -> list[str]:
@@ -95,7 +100,9 @@ def find_times(sample: Sample, free: Sequence[str], batch: str | None, tag: str 
             evident.sort(
                 key=lambda name: (-round(sample.count(batch, name) / sample.rows, 1), _preference(sample, name))
             )
-        return evident + found
+        # A clock that starts again at each step yields to one that runs on.
+        restarting = {name for name in evident + found if _falls_back(sample, name, groups)}
+        return sorted(evident + found, key=restarting.__contains__)
     if len(numbers) < 2:
         return []
     if not headed and sample.counts_evenly(numbers[0], groups) and sample.rises(numbers[0], groups):
@@ -116,6 +123,13 @@ def _could_label(sample: Sample, name: str) -> bool:
         return False
     in_blocks = sample.runs(name) == sample.count(name)
     return sample.kind(name) != "number" or in_blocks or (tier == 1 and sample.is_whole(name))
+
+
+def _falls_back(sample: Sample, name: str, groups: Ints) -> bool:
+    """Whether a clock returns to its start now and then. Jumbled rows do so more often, and midnight from further."""
+    steps = sample.steps(name, groups)
+    falls = (steps < 0) & ((sample.kind(name) == "number") | (steps > -DAY / 2))
+    return bool(groups.max() < falls.sum() < len(steps) / 4) and sample.kind(name) not in ("stamp", "date")
 
 
 def _restarts(sample: Sample, batch: str, clock: str) -> bool:
@@ -144,7 +158,9 @@ def _keeps_time(sample: Sample, name: str, groups: Ints) -> bool:
         return False
     if name == "T" or rank(name, "step") == 0:
         return sample.counts_evenly(name, groups) and sample.count(name) > 5
-    return sample.rises(name, groups) or sample.counts_evenly(name, groups)
+    steps = sample.steps(name, groups)
+    even = len(steps) > 0 and np.mean(np.abs(steps - np.median(steps)) < 0.1 * np.median(steps)) > 0.8
+    return bool(even) or sample.rises(name, groups) or sample.counts_evenly(name, groups)
 
 
 def _is_unnamed_time(sample: Sample, name: str, groups: Ints) -> bool:
@@ -153,6 +169,9 @@ def _is_unnamed_time(sample: Sample, name: str, groups: Ints) -> bool:
     """
     nameless = rank(name, "index") == 0
     if nameless and not sample.is_whole(name) and sample.rises(name, groups):
+        return True
+    first = float(sample.values(name)[0])
+    if (1e9 < first < 4e9 or 1e12 < first < 4e12) and _keeps_time(sample, name, groups):  # it counts from 1970
         return True
     if not (nameless or groups.any()) or sample.rows < 8 * (groups.max() + 1):
         return False
