@@ -35,6 +35,6 @@ class Shrunken(NamedTuple):
         return self.variances / (self.variances + self.ridge)
 
     def unexplained(self, rows: Floats) -> tuple[Floats, Floats]:
-        """What a ridge regression on the other columns leaves of each entry, up to a factor; and each row's leverage."""
+        """What a ridge regression on the others leaves of each entry, up to a factor; and each row's leverage."""
         scores = rows @ self.axes
         return rows - (scores * self.explained) @ self.axes.T, scores**2 @ (1 / (self.variances + self.ridge))

@@ -12,6 +12,9 @@ from dlspp_cli.monitor.signals import Signals
 
 #: An alarm ends only once every chart is under this share of its threshold, so that it does not chatter.
 _RELEASE = 0.7
+_OFF_RECIPE = 2.0
+#: The kind of alarm that a row raises whose step the model does not know.
+UNKNOWN_STEP = "step"
 #: How many rows before an alarm its onset is looked for.
 LOOK_BACK = 100
 
@@ -56,10 +59,13 @@ class Alarms:
         self._active = False
         self._past = np.empty((len(Past._fields), 0, len(model.variables)), np.float32)
 
-    def follow(self, readings: Readings, seen: int) -> tuple[Floats, Mask]:
-        """Each row's highest chart over its threshold, and whether an alarm is on. `seen` rows came before."""
+    def follow(self, readings: Readings, seen: int, off_recipe: Mask | bool) -> tuple[Floats, Mask]:
+        """Each row's highest chart over its threshold, and whether an alarm is on. `seen` rows came before.
+
+        Rows that are `off_recipe` alarm whatever the charts say.
+        """
         heights = self._heights(readings)
-        levels, active = heights.max(axis=1), np.zeros(len(heights), bool)
+        levels, active = np.maximum(heights.max(axis=1), _OFF_RECIPE * off_recipe), np.zeros(len(heights), bool)
         if self._active or levels.max() > 1:
             decided = np.concatenate([[True], (levels > 1) | (levels < _RELEASE)])
             active = carried(np.concatenate([[self._active], levels > 1]), decided)[1:]
@@ -92,7 +98,10 @@ class Alarms:
         return np.concatenate([kept, own.clip(-1e30, 1e30).astype(np.float32)], axis=1)
 
     def _raise(self, readings: Readings, heights: Floats, row: int, sample: int, past: np.ndarray) -> Alarm:
-        foremost = int(heights.argmax())
+        foremost, phase = int(heights.argmax()), int(readings.signals.phases[row]) + 1
+        away = past[0, -1].astype(np.float64)
+        if heights[foremost] <= 1:
+            return Alarm(self._batch, sample, sample, sample, phase, UNKNOWN_STEP, _OFF_RECIPE, (), 0.0, away, away)
         detector, total = self._detectors[foremost], blame(self._model, readings, row)
         if detector.of_one_variable:
             own = readings.by_detector[foremost].evidence[row].argmax()
@@ -100,6 +109,5 @@ class Alarms:
         lasted, causes, ticks = detector.diagnose(Past(*past.astype(np.float64)), row, total)
         onset = min(max(sample - lasted, self.events[-1].end + 1 if self.events else 1), sample)
         kind = list(self._model.thresholds)[foremost] if causes else "duration"
-        phase, away = int(readings.signals.phases[row]) + 1, past[0, -1].astype(np.float64)
         severity = float(heights[foremost])
         return Alarm(self._batch, onset, sample, sample, phase, kind, severity, tuple(causes), ticks, total, away)

@@ -122,7 +122,9 @@ class RunningBatch:
         self._check_clock(rows.ticks, self.placing.held - held)
         self.log.add(batch)
         self.progress.advance(rows.samples, rows.ticks)
-        levels, alarm = self._alarms.follow(readings, self.samples)
+        # A column that was only guessed to be the step may be a set-point, which nothing else watches.
+        off_recipe = batch.steps is not None and self._model.expected.roles.step_guessed and batch.steps < 0
+        levels, alarm = self._alarms.follow(readings, self.samples, off_recipe)
         self.highest, self._last = max(self.highest, float(levels.max())), readings.signals.last_row()
         t2, q, limits = readings.signals.t2, readings.signals.q, self._model.limits[readings.signals.phases]
         over_t2, over_q = t2 > limits[:, 0], q > limits[:, 1]

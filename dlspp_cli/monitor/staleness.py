@@ -34,5 +34,5 @@ def _ways(run: RunningBatch) -> list[tuple[int | None, bool]]:
     ways: list[tuple[int | None, bool]] = []
     for alarm in run.alarms:
         plain = [cause for place, cause in enumerate(alarm.causes) if not place or cause.sign != "out of line"]
-        ways += [(cause.variable, cause.size > 0) for cause in plain] or [(None, alarm.ticks > 0)]
+        ways += [(cause.variable, cause.size > 0) for cause in plain] or [(None, alarm.ticks > 0)] * bool(alarm.ticks)
     return list(dict.fromkeys(ways))

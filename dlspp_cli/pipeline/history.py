@@ -16,6 +16,7 @@ from dlspp_cli.read.as_trained import read_as_trained
 from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import fold, require
+from dlspp_cli.read.steps import without_step
 from dlspp_cli.review.settings import ScreenSettings
 from dlspp_cli.review.verdicts import Finding, Verdicts, judge
 from dlspp_cli.review.wild import WildRows, mended_cube, wild_rows, with_gaps_for
@@ -90,6 +91,7 @@ def load_history(
     recorded = source if isinstance(source, Batches) else read_batches(source, reading)
     kept = [] if screening.skipped else [_batch_named(name, recorded) for name in screening.keep_batches]
     screened = align(recorded, aligning)
+    recorded = _as_used(recorded, screened)
     verdicts = None if screening.skipped else judge(screened)
     abnormal = np.flatnonzero(verdicts.abnormal).tolist() if verdicts else []
     aside = {screened.batches.names[index]: index for index in abnormal if screened.batches.names[index] not in kept}
@@ -98,12 +100,19 @@ def load_history(
     uneven = len(set(screened.batches.lengths)) > 1 or screened.method != "none"
     if samples and uneven and 0 < abs(samples - normal.cube.samples) <= _STRETCH * samples:
         normal = align(rest, aligning, samples)
+    recorded = _as_used(recorded, normal)
     if verdicts is None:
         return History(recorded, screened, normal, screening)
     wild = wild_rows(screened, verdicts.wild, {*kept, *aside})
     notes = (*_aside_note(screened, verdicts, aside), *_wild_note(wild))
     normal = replace(normal, notes=normal.notes + notes)
     return History(recorded, screened, normal, screening, verdicts, tuple(aside), wild)
+
+
+def _as_used(recorded: Batches, aligned: Aligned) -> Batches:
+    """A column that was guessed to be the step is a variable if it did not help to align."""
+    demoted = recorded.roles.step in aligned.batches.variables
+    return without_step(recorded) if demoted else recorded
 
 
 def _batch_named(wanted: str, batches: Batches) -> str:
@@ -115,14 +124,14 @@ def _batch_named(wanted: str, batches: Batches) -> str:
 
 def _aside_note(screened: Aligned, verdicts: Verdicts, aside: dict[str, int]) -> list[Note]:
     worst_first = sorted(aside.items(), key=lambda batch: -verdicts.scores[batch[1]])
-    named = [f"{name} ({_in_brief(verdicts.findings(index)[0], screened)})" for name, index in worst_first[:_NAMED]]
+    named = [f"{name} ({in_brief(verdicts.findings(index)[0], screened)})" for name, index in worst_first[:_NAMED]]
     more = f" and {len(aside) - len(named):,} more" * (len(aside) > len(named))
     message = f"Set aside {counted(len(aside), 'abnormal batch')}: {', '.join(named)}{more}."
     remedy = "dlspp review gives the reasons in full, and --keep-batches keeps a batch."
     return [Note("set-aside", "changed", message, remedy)] if aside else []
 
 
-def _in_brief(finding: Finding, screened: Aligned) -> str:
+def in_brief(finding: Finding, screened: Aligned) -> str:
     if finding.variable is None:
         return "slow" if finding.size > 0 else "quick"
     word = _WORDS.get(finding.kind, "high" if finding.size > 0 else "low")

@@ -11,19 +11,18 @@ from dlspp_cli.align.fit import align
 from dlspp_cli.align.sampling import track, usual_interval
 from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.data.batches import Batches
-from dlspp_cli.maths.arrays import Floats, Mask
+from dlspp_cli.maths.arrays import Mask
 from dlspp_cli.maths.moments import is_frozen
+from dlspp_cli.pipeline.history import in_brief
 from dlspp_cli.prepare.gaps import usable_variables
 from dlspp_cli.prepare.standardize import CellStatistics, measure_cells
 from dlspp_cli.read.codes import split_off_codes
 from dlspp_cli.read.steps import few_runs, levels_in_turn, without_step
+from dlspp_cli.review.verdicts import judge
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.runtime.shell import typed_option
 
-#: A batch stands out when it is this many robust standard deviations from the median batch.
-OUTLYING = 3.5
-_FEWEST_TO_COMPARE = 6
 #: These record what was asked for, or what follows from a problem that has a note of its own.
 _NO_PROBLEMS = ("aligned", "excluded", "filled")
 
@@ -61,7 +60,7 @@ def inspect_batches(batches: Batches, settings: AlignSettings) -> Inspection:
     ranges = _Ranges(batches)
     found = [*_frozen(batches, ranges), *codes, *_counters(batches), *_totalizers(batches, ranges), *troubles]
     if aligned and cells:
-        found += [*_identical(aligned, cells, ranges.constant(batches)), *_outlying(aligned, cells)]
+        found += [*_identical(aligned, cells, ranges.constant(batches)), *_outlying(aligned)]
     interval = usual_interval(batches) or _mean_interval(batches)
     even = all(track(batch, interval).is_even for batch in batches)
     return Inspection(batches, aligned, _columns(batches, ranges), interval, even, (*notes, *found))
@@ -145,26 +144,12 @@ def _totalizers(batches: Batches, ranges: _Ranges) -> Iterator[Note]:
         yield Note("totalizer", "found", message, remedy)
 
 
-def _outlying(aligned: Aligned, cells: CellStatistics) -> Iterator[Note]:
-    batches = aligned.batches
-    if len(batches) < _FEWEST_TO_COMPARE or not len(cells.varying):
-        return
-    squares = np.concatenate([(cells.standardize(chunk) ** 2).mean(axis=2) for chunk in aligned.cube.chunks()])
-    distance, lengths = squares.mean(axis=1), np.array(batches.lengths, dtype=np.float64)
-    # The cube root makes a mean of squares nearly normal.
-    far = (_robust_scores(np.cbrt(distance)) > OUTLYING) & (distance > 1.5 * np.median(distance))
-    odd_length = (np.abs(_robust_scores(lengths)) > OUTLYING) & (np.abs(lengths / np.median(lengths) - 1) > 0.2)
-    for index in np.flatnonzero(far | odd_length | (lengths > 1.5 * np.median(lengths))):
-        name, variable = batches.names[index], batches.variables[cells.varying[squares[index].argmax()]]
-        how = f"lies far from the others, most of all in {variable}"
-        how = how if far[index] else f"has {lengths[index]:,.0f} samples where {np.median(lengths):,.0f} are usual"
-        remedy = f"If it is not a normal batch, add {typed_option('--exclude-batches', [name])}."
-        yield Note("outlying", "found", f"Batch {name} is an outlier: it {how}.", remedy)
-
-
-def _robust_scores(values: Floats) -> Floats:
-    apart = values - np.median(values)
-    return apart / max(1.4826 * float(np.median(np.abs(apart))), 1e-9)
+def _outlying(aligned: Aligned) -> Iterator[Note]:
+    verdicts = judge(aligned)
+    for index in np.flatnonzero(verdicts.abnormal).tolist():
+        name, how = aligned.batches.names[index], in_brief(verdicts.findings(index)[0], aligned)
+        remedy = f"It will be set aside, unless you add {typed_option('--keep-batches', [name])}."
+        yield Note("outlying", "found", f"Batch {name} is an outlier: {how}.", remedy)
 
 
 def _those(names: tuple[str, ...], which: Mask) -> list[str]:

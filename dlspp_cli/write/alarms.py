@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dlspp_cli.data.batches import clock_text
-from dlspp_cli.monitor.alarms import Alarm
+from dlspp_cli.monitor.alarms import UNKNOWN_STEP, Alarm
 from dlspp_cli.monitor.detectors.base import Cause
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
@@ -29,6 +29,8 @@ _WORDS = {
 
 
 def variables_of(model: Model, alarm: Alarm) -> list[str]:
+    if alarm.kind == UNKNOWN_STEP:
+        return [str(model.expected.roles.step)]
     return [model.variables[cause.variable] for cause in alarm.causes]
 
 
@@ -41,6 +43,8 @@ def cause_text(model: Model, cause: Cause) -> str:
 
 def reasons(model: Model, alarm: Alarm) -> list[str]:
     """The likeliest first."""
+    if alarm.kind == UNKNOWN_STEP:
+        return [f"{model.expected.roles.step} is at a level that no normal batch had"]
     if alarm.causes:
         return [cause_text(model, cause) for cause in alarm.causes]
     return [f"{_duration_text(model, abs(alarm.ticks))} {'longer' if alarm.ticks > 0 else 'shorter'} than normal"]

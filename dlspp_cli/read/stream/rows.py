@@ -17,7 +17,6 @@ from dlspp_cli.read.spelling.names import fold, is_none, named
 from dlspp_cli.read.spelling.numbers import is_number
 from dlspp_cli.read.stream.heading import Heading, bare_heading, cells_of, find_heading
 from dlspp_cli.read.stream.lines import arriving_lines, opening_lines, standard_input
-from dlspp_cli.read.stream.order import Order
 from dlspp_cli.read.stream.reading import SAMPLE_ROWS, Reading
 from dlspp_cli.read.stream.series import Rows, Series
 from dlspp_cli.read.tables.header import is_value
@@ -41,7 +40,8 @@ class Arrival(NamedTuple):
     pieces: list[Batch]
     lines: list[int]
     notes: list[Note]
-    skipped: list[Note]
+    #: By a line's number, why it was skipped.
+    skipped: dict[int, str]
 
 
 def is_line_stream(expected: Expected, settings: ReadSettings) -> bool:
@@ -60,10 +60,10 @@ def is_line_stream(expected: Expected, settings: ReadSettings) -> bool:
 
 
 class Stream:
-    """`horizon` is the longest pause within a batch that is believed."""
+    """Passes the rows on as they come, whatever their times."""
 
-    def __init__(self, expected: Expected, settings: ReadSettings, horizon: float) -> None:
-        self._expected, self._given, self._order = expected, with_layout_file(settings), Order(horizon)
+    def __init__(self, expected: Expected, settings: ReadSettings) -> None:
+        self._expected, self._given = expected, with_layout_file(settings)
         self._excluded = set(map(fold, self._given.exclude_batches))
         self._heading: Heading | None = None
         self._units: list[str] = []
@@ -87,16 +87,13 @@ class Stream:
             self._convert_lines()
             pieces = [self._reading.piece(name, parts) for name, parts in self._parts.items()] if self._reading else []
             numbers = [number for parts in self._parts.values() for rows in parts for number in rows.lines.tolist()]
-            skipped = [
-                Note("skipped-line", "found", f"Skipped line {n:,}: {why}.") for n, why in sorted(self._skipped.items())
-            ]
-            yield Arrival(pieces, numbers, self._notes, skipped)
+            yield Arrival(pieces, numbers, self._notes, self._skipped)
         if not self._series:
             raise (
                 self._headless() if self._heading is None else DlsppError("No row could be scored.", "Send some rows.")
             )
         if notes := [note for one in self._series.values() if one.log for note in one.log.closing_notes()]:
-            yield Arrival([], [], notes, [])
+            yield Arrival([], [], notes, {})
 
     @property
     def absent(self) -> list[int]:
@@ -106,7 +103,6 @@ class Stream:
     def forget(self, batch: str) -> None:
         """A log goes on, though its first batch may bear its name."""
         if batch in self._series and not self._series[batch].log:
-            self._order.forget(batch)
             del self._series[batch]
 
     def _take(self, line: str) -> None:
@@ -213,20 +209,14 @@ class Stream:
         yield from places.items()
 
     def _follow(self, name: str, rows: Rows) -> None:
-        """Take the next rows of one batch or log. If one is out of order, they are taken one by one."""
+        """Take the next rows of one batch or log."""
         assert self._reading
         reading, roles = self._reading, self._reading.roles
         series = self._series.get(name) or self._series.setdefault(name, reading.start(name))
         if roles.time:
             steps = None if reading.step is None else rows.values[:, reading.step]
-            time, timeline = series.timeline.follow(rows.time, steps)
-            # Between the batches of a log, any pause may pass.
-            if why := self._order.admit(name, time.tolist(), reading.on_clock and not roles.cuts):
-                for place in range(len(time)) if len(time) > 1 else ():
-                    self._follow(name, rows.take(slice(place, place + 1)))
-                self._skipped |= {int(rows.lines[0]): why} if len(time) == 1 else {}
-                return
-            rows, series.timeline = rows._replace(time=time), timeline
+            time, series.timeline = series.timeline.follow(rows.time, steps)
+            rows = rows._replace(time=time)
         if reading.step is not None:  # as in a file, the step goes on through whatever stands in its place
             rows.values[np.isinf(rows.values[:, reading.step]), reading.step] = np.nan
         series.hold(rows.values, reading.held)
