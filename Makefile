@@ -29,6 +29,8 @@ quality: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.choice_accuracy
 	$(BIN)/python -m tests.benchmarks.alignment_accuracy
 	$(BIN)/python -m tests.benchmarks.monitor_quality
+	$(BIN)/python -m tests.benchmarks.finished_batches
+	$(BIN)/python -m tests.benchmarks.review_quality
 
 wheel-check:
 	PYTHON=$(PYTHON) bash .ci/check-wheel

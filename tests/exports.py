@@ -53,8 +53,8 @@ def streamed_batches(text, like, lines_at_a_time=1, **options):
     """Each batch's values, times and steps as a monitor that was fitted on `like` gets them, and what was skipped."""
     pieces, skipped = {}, []
     with arriving(text, lines_at_a_time):
-        for arrival in Stream(Expected.like(like, like.steps, None), ReadSettings(**options), np.inf):
-            skipped += [note.message for note in arrival.skipped]
+        for arrival in Stream(Expected.like(like, like.steps, None), ReadSettings(**options)):
+            skipped += [f"Skipped line {line}: {why}." for line, why in sorted(arrival.skipped.items())]
             for piece in arrival.pieces:
                 pieces.setdefault(piece.name, []).append(piece)
 

@@ -66,6 +66,37 @@ def etch():
     )
 
 
+def etch_campaigns():
+    """For each campaign: its name, the others' normal wafers, and its own normal and faulty ones."""
+    normal, faulty = etch()
+    for name in ("l29", "l31", "l33"):
+        own = np.char.startswith(normal.names, name)
+        yield name, normal[~own], normal[own], faulty[np.char.startswith(faulty.names, name)]
+
+
+def wandering(seed, count, kind, size):
+    """Batches with "offsets" or "walks" of their own, which reach `size` times the deviation within a batch.
+
+    That deviation, without them, is also given for each variable and sample.
+    """
+    rng = np.random.default_rng([seed, 8])
+    shape = {"variables": int(rng.integers(4, 14)), "latents": int(rng.integers(1, 4)), "order": seed % 3}
+    batches = generated([seed, 9], count, 0, **shape)[0]
+    within = batches.std(axis=0)
+    offsets, walks = rng.normal(size=(*batches.shape[:2], 1)), rng.normal(size=batches.shape).cumsum(axis=2)
+    own = offsets if kind == "offsets" else walks / np.sqrt(batches.shape[2])
+    return batches + size * within.mean(axis=1, keepdims=True) * own, within
+
+
+def stepped_within(batches, within, seed):
+    """Copies with a step of 5 such deviations each, and the steps' 0-based first samples."""
+    rng, faulty, (count, variables, samples) = np.random.default_rng([seed, 10]), batches.copy(), batches.shape
+    starts = rng.integers(samples // 4, 3 * samples // 4, size=count)
+    for batch, cause, start in zip(faulty, rng.integers(variables, size=count), starts, strict=True):
+        batch[cause, start:] += 5 * within[cause, start : start + 10].mean() * rng.choice([-1, 1])
+    return faulty, starts
+
+
 def with_steps(batches, training, size=5):
     """Each batch once for each variable, with a step from its 100th row, or from its middle if that comes first.
 

@@ -14,7 +14,7 @@ from dlspp_cli.cli.output import deliver
 from dlspp_cli.read.settings import ReadSettings
 
 EXAMPLES = [
-    "dlspp fit sample_data/fermenter.csv --exclude-batches B38,B39,B40 -o earlier.model",
+    "dlspp fit sample_data/fermenter.csv --exclude-batches F038,F039,F040 -o earlier.model",
     "dlspp update earlier.model sample_data/fermenter.csv -o current.model",
 ]
 

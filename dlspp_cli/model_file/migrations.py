@@ -17,7 +17,7 @@ def _from_format_1(model: Json) -> Json:
         "alignment": {name: timeline[name] for name in ("samples", "clock", "longest", "steps")}
         | {"method": method, "warp": None, "tracker": _tracker_of_format_1(timeline), "duration": None},
         "baseline": model["baseline"]
-        | {"scalings": [model["baseline"]["scaling"]], "contrast_scale": None, "timing": None, "norms": []},
+        | {"scalings": [model["baseline"]["scaling"]], "contrasts": None, "timing": None, "norms": []},
         "limits": model["limits"],
         "thresholds": dict(zip(kinds, floats(1).read(model["thresholds"]).tolist(), strict=True)),
         # It kept only what the settings came to.

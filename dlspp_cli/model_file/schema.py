@@ -28,6 +28,7 @@ from dlspp_cli.model_file.types import (
     wholes,
 )
 from dlspp_cli.monitor.baseline import Baseline
+from dlspp_cli.monitor.contrasts import ContrastNorm
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.norm import Norm
 from dlspp_cli.monitor.progress import Timing
@@ -109,6 +110,8 @@ _ALIGNMENT = Object(
     duration=Key("duration", Maybe(_DURATION)),
 )
 
+_CONTRASTS = Object(ContrastNorm, scale=Key("scale", floats(2)), precision=Key("precision", floats(4)))
+
 _TIMING = Object(
     Timing,
     ends=Key("ends", wholes(1)),
@@ -143,7 +146,7 @@ _BASELINE = Object(
     precision=Key("precision", floats(3)),
     slow_precision=Key("slow_precision", floats(3)),
     surprise=Key("surprise", wholes(2)),
-    contrast_scale=Key("contrast_scale", Maybe(floats(2))),
+    contrasts=Key("contrasts", Maybe(_CONTRASTS)),
     timing=Key("timing", Maybe(_TIMING)),
     norms=Key("norms", Several(_NORM)),
 )

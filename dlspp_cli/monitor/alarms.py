@@ -24,8 +24,8 @@ class Alarm:
     """One event, in the batch's own rows, counted from 1. `end` and `severity` grow for as long as it lasts.
 
     `severity` is the highest multiple of its threshold that a chart reached. An alarm of time has no `causes`, but the
-    `ticks` by which the batch is late. `blame` has each variable's part in the charts at the row that raised it, and
-    `away` its distance from normal there. The times are the clock's, where the batch has one.
+    `ticks` by which the batch is late. `blame` has each variable's part in it, and
+    `away` its distance from normal at the row that raised it. The times are the clock's, where the batch has one.
     """
 
     batch: str
@@ -106,7 +106,7 @@ class Alarms:
         if detector.of_one_variable:
             own = readings.by_detector[foremost].evidence[row].argmax()
             total[own] = np.nextafter(total.max(), np.inf)
-        lasted, causes, ticks = detector.diagnose(Past(*past.astype(np.float64)), row, total)
+        lasted, total, causes, ticks = detector.diagnose(Past(*past.astype(np.float64)), row, total)
         onset = min(max(sample - lasted, self.events[-1].end + 1 if self.events else 1), sample)
         kind = list(self._model.thresholds)[foremost] if causes else "duration"
         severity = float(heights[foremost])

@@ -7,6 +7,7 @@ import numpy as np
 
 from dlspp_cli.data.phases import phase_of_samples
 from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.monitor.contrasts import ContrastNorm
 from dlspp_cli.monitor.norm import Norm
 from dlspp_cli.monitor.progress import Timing
 from dlspp_cli.prepare.scaling import Scaling
@@ -23,8 +24,8 @@ class Baseline:
     `lag * variables + variable` is that variable at that lag.
 
     `precision` and `slow_precision` are steadied inverse covariances, of the lagged rows and of their slow mean.
-    `surprise` is how unlikely each variable is to hold its value once more. `contrast_scale` is each contrast's
-    deviation at each sample, and `norms` has one for each view of the profile. Format 1 has none of the last three.
+    `surprise` is how unlikely each variable is to hold its value once more. `norms` has one for each view of
+    the profile. Format 1 has none of the last three.
     """
 
     scalings: tuple[Scaling, ...]
@@ -36,7 +37,7 @@ class Baseline:
     precision: Floats
     slow_precision: Floats
     surprise: Ints
-    contrast_scale: Floats | None = None
+    contrasts: ContrastNorm | None = None
     timing: Timing | None = None
     norms: tuple[Norm, ...] = ()
 

@@ -43,7 +43,8 @@ def _with_group(baseline: Baseline, training: Training) -> Baseline:
     scale = np.maximum(baseline.scalings[0].scale, 1e-300)
     nearest = min(baseline.scalings, key=lambda known: np.nansum(np.arcsinh(np.abs(cells.mean - known.mean) / scale)))
     scaling, own = scaling_beside(nearest, cells), learn_timing(training, timing.ends)
-    profiles = [whole_profile(rows, scaling.standardize(rows.placed), ends, timing.finish) for rows in training]
+    course = baseline.scalings[0].mean
+    profiles = [whole_profile(rows, scaling.standardize(rows.placed), ends, course, timing.finish) for rows in training]
     norms = [
         replace(norm, centres=np.vstack([norm.centres, known_mean(np.array(values))]))
         for norm, *values in zip(baseline.norms, *profiles, strict=True)

@@ -11,7 +11,7 @@ from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
 from dlspp_cli.monitor.baseline import PARTS_OF_NAT, SLOW_CLIP, SLOW_WEIGHT, Baseline
-from dlspp_cli.monitor.contrasts import CONTRASTS, Contrasts
+from dlspp_cli.monitor.contrasts import ContrastSums
 from dlspp_cli.monitor.filters import Lagged, Smoothed
 from dlspp_cli.monitor.groups import GroupFollower, group_scalings
 from dlspp_cli.monitor.norm import Norm
@@ -25,8 +25,6 @@ KEPT_VARIANCE = 0.9
 _MOST_SURPRISE = 2.0  # nats for one repeat
 #: No direction is taken to have less than this share of a variable's variance.
 _RIDGE = 0.01
-#: Nor a contrast less than this share of its deviation.
-_CONTRAST_FLOOR = 0.02
 #: Contrasts and profiles are learned from at most this many batches.
 _MOST_PROFILES = 400
 
@@ -90,6 +88,7 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     timing = learn_timing(some, structure.timed_ends)
     sums, profiled = _Sums(ends, scalings[0].mean.shape[1], structure.lags), set(some.indices.tolist())
     profiles: list[list[Floats]] = []
+    course, changes = scalings[0].mean, ContrastSums(ends, scalings[0])
 
     def contrasts() -> Iterator[PlacedRows]:
         """The one pass that also fills `sums` and `profiles`."""
@@ -99,18 +98,18 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
             moved = scores if reach is None else scores + shift / scale
             sums.add(rows, moved)
             if index in profiled:
-                profiles.append(whole_profile(rows._replace(values=rows.values + shift), moved, ends, timing.finish))
-                yield PlacedRows(Contrasts()(scores * scale), rows.samples)
+                profiles.append(
+                    whole_profile(rows._replace(values=rows.values + shift), moved, ends, course, timing.finish)
+                )
+                yield changes.add(scores, scale, rows.samples, rows.ticks)
 
-    contrast_scale = _contrast_scale(
-        measure_scaling(contrasts(), ends[-1], textbook=False), scalings[0], structure.resolution
-    )
+    contrast_norm = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
     row_scale = median(scalings[0].scale)
     norms = tuple(
         Norm.learn(np.array(values), some.groups, view.entries(len(row_scale)), row_scale)
         for view, *values in zip(views_of(ends), *profiles, strict=True)
     )
-    return replace(_of_rows(sums, scalings, structure), contrast_scale=contrast_scale, timing=timing, norms=norms)
+    return replace(_of_rows(sums, scalings, structure), contrasts=contrast_norm, timing=timing, norms=norms)
 
 
 def learn_timing(training: Training, ends: Ints) -> Timing:
@@ -119,13 +118,6 @@ def learn_timing(training: Training, ends: Ints) -> Timing:
         batches.append(Progress(ends))
         batches[-1].advance(rows.samples, rows.ticks)
     return Timing.learn(ends, batches, training.groups)
-
-
-def _contrast_scale(measured: Scaling, scaling: Scaling, resolution: Floats | float) -> Floats:
-    floor = np.tile(np.maximum(_CONTRAST_FLOOR * scaling.scale, resolution / 3), CONTRASTS)
-    # Where a contrast never moved, its measured floor has no unit of its own.
-    moved = (measured.scale != measured.scale[0]).any(axis=0) | (len(floor) == 1)
-    return np.asarray(np.maximum(np.hypot(measured.scale, measured.mean) * moved, floor))
 
 
 def _of_rows(sums: "_Sums", scalings: tuple[Scaling, ...], structure: Structure) -> Baseline:

@@ -16,11 +16,9 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.filters import RunningTotal
 from dlspp_cli.monitor.misfit import misfit
 from dlspp_cli.monitor.model import Model
-from dlspp_cli.monitor.rows import TimedRows, rows_of
+from dlspp_cli.monitor.rows import JUMP, TimedRows, rows_of
 from dlspp_cli.prepare.scaling import PlacedRows
 
-#: Ticks between two rows, up to which the clock is believed without a doubt.
-_JUMP = 3.5
 #: The misfit that the less likely reading starts with: odds of 150 to 1.
 HEAD_START = 10.0
 
@@ -44,7 +42,7 @@ class Placing:
         self._baseline, self._longest = model.baseline, model.alignment.longest
         self._count = model.alignment.clock.start(model.alignment.samples)
         self._readings = [_Reading(model.alignment.tracker.start())]
-        self._best, self._clock = self._readings[0], np.nan
+        self._best, self._clock = self._readings[0], -1.0
 
     @property
     def held(self) -> float:
@@ -53,10 +51,10 @@ class Placing:
     def __call__(self, batch: Batch) -> TimedRows:
         clock = self._count(batch)
         pauses = clock - np.concatenate([[self._clock], clock[:-1]])
-        jumps, parts = np.flatnonzero((pauses > _JUMP) | (pauses < 0)).tolist(), []
+        jumps, parts = np.flatnonzero((pauses > JUMP) | (pauses < 0)).tolist(), []
         self._clock = float(clock[-1])
         for start, stop in pairwise(sorted({0, *jumps, len(clock)})):
-            if pauses[start] > _JUMP or pauses[start] < 0:
+            if pauses[start] > JUMP or pauses[start] < 0:
                 self._fork(float(clock[start]), float(pauses[start]))
             parts.append(self._follow(rows_of(batch, slice(start, stop)), clock[start:stop]))
         samples, ticks = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
@@ -64,7 +62,7 @@ class Placing:
 
     def trial(self, batch: Batch) -> float:
         """The misfit of some rows, if they were the next and came without a pause."""
-        ticks = np.nan_to_num(self._clock - self._best.offset + 1) + np.arange(len(batch.values))
+        ticks = self._clock - self._best.offset + 1 + np.arange(len(batch.values))
         return float(misfit(self._baseline, PlacedRows(batch.values, copy(self._best.place)(batch, ticks))).sum())
 
     def _fork(self, clock: float, pause: float) -> None:

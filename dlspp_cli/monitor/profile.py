@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dlspp_cli.align.sampling import HOLE
 from dlspp_cli.data.phases import Ends
-from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.arrays import Floats, Ints, Mask
 from dlspp_cli.monitor.progress import Progress
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.views import View, part_ends, views_of
@@ -34,12 +35,14 @@ class Profile:
     views that start with a `wanted` feature are worked out.
     """
 
-    def __init__(self, ends: Ends, variables: int, finish: int, wanted: Collection[str] = ("level", "highest")) -> None:
-        self._wanted = wanted
+    def __init__(self, ends: Ends, course: Floats, finish: int, wanted: Collection[str] = ("level", "highest")) -> None:
+        self._wanted, self._course, variables = wanted, course.T, course.shape[1]
+        self._missed = np.zeros(self._course.shape, bool)
         self.views, self.part_ends = views_of(ends), part_ends(ends)
         self.progress = Progress(np.array(self.part_ends))
         self._grid = np.full((variables, ends[-1]), np.nan, np.float32)
         self._highest, self._lowest = np.full((2, variables), np.nan)
+        self._last = 0, 0.0
         self._due = sorted((sample, phase) for phase, sample in enumerate([*ends[:-1], finish]))
 
     def add(self, rows: TimedRows, scores: Floats) -> Iterator[Check]:
@@ -64,9 +67,22 @@ class Profile:
 
     def _take(self, rows: TimedRows, scores: Floats, which: slice) -> None:
         if len(values := rows.values[which]):
-            self._grid[:, rows.samples[which]] = scores[which].T
+            self._grid[:, rows.samples[which]] = scores[which].T.clip(-1e30, 1e30)
+            self._note_missed(values, rows.samples[which], rows.ticks[which])
             self._highest = np.fmax(self._highest, np.fmax.reduce(values))
             self._lowest = np.fmin(self._lowest, np.fmin.reduce(values))
+
+    def _note_missed(self, values: Floats, samples: Ints, ticks: Floats) -> None:
+        rows, variables = np.isnan(values).nonzero()
+        self._missed[variables, samples[rows]] = True
+        for row in np.flatnonzero(ticks - np.concatenate([self._last[1:], ticks[:-1]]) > HOLE).tolist():
+            self._missed[:, (samples[row - 1] if row else self._last[0]) : samples[row]] = True
+        self._last = int(samples[-1]), float(ticks[-1])
+
+    def _missed_extremes(self) -> Mask:
+        """Whether each variable had no value where its `course` is highest, and where it is lowest."""
+        places = np.array([self._course.argmax(axis=1), self._course.argmin(axis=1)])
+        return np.asarray((self._missed & np.isnan(self._grid))[np.arange(len(self._course)), places])
 
     def _values(self, view: View, tick: float) -> Floats:
         start, end = view.parts[0][0], view.parts[-1][1]
@@ -75,7 +91,7 @@ class Profile:
         share = 1 - stretches.means(gaps.astype(np.float64))
         share[sparse := share < _ENOUGH] = np.nan
         if "highest" in view.features:
-            return np.where(sparse[:, 0], np.nan, [self._highest, self._lowest]).ravel()
+            return np.where(sparse[:, 0] | self._missed_extremes(), np.nan, [self._highest, self._lowest]).ravel()
         if gaps.any():  # they take the level of the rest, and so add nothing to trend or spread
             level = np.nan_to_num(stretches.means(np.where(gaps, 0.0, scores)) / share)
             scores = np.where(gaps, level.repeat([after - first for first, after in view.parts], axis=1), scores)
@@ -94,9 +110,9 @@ def _stretches(parts: tuple[tuple[int, int], ...]) -> Stretches:
     return Stretches([end - parts[0][0] for _, end in parts])
 
 
-def whole_profile(rows: TimedRows, scores: Floats, ends: Ends, finish: int) -> list[Floats]:
+def whole_profile(rows: TimedRows, scores: Floats, ends: Ends, course: Floats, finish: int) -> list[Floats]:
     """A whole batch's values in each view. One that it never comes to has those of its last row."""
-    profile = Profile(ends, scores.shape[1], finish)
+    profile = Profile(ends, course, finish)
     made = {check.number: check.values for check in profile.add(rows, scores)}
     for phase in {view.phase for number, view in enumerate(profile.views) if number not in made}:
         made |= {check.number: check.values for check in profile.checks(phase, 0, profile.progress.tick)}

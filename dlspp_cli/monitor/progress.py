@@ -25,10 +25,12 @@ class Progress:
     def advance(self, samples: Ints, ticks: Floats) -> Ints:
         """The furthest sample so far, at each of the next rows."""
         reached = np.maximum(np.maximum.accumulate(samples), self.reached)
-        self.reached, self.tick = int(reached[-1]), float(ticks[-1])
+        before, self.reached, self.tick = self.tick, int(reached[-1]), float(ticks[-1])
         while len(self.began) < len(self._ends) and self.reached >= (start := self._start(len(self.began))):
             row = int(reached.searchsorted(start))
-            self.began.append(float(ticks[row]))
+            # If rows were lost, it began among them.
+            earliest = (ticks[row - 1] if row else before if self.rows else -1.0) + 1
+            self.began.append(float(min(max(ticks[row] - (reached[row] - start), earliest), ticks[row])))
             self.first_rows.append(self.rows + row)
         self.rows += len(samples)
         return reached

@@ -10,6 +10,10 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.prepare.scaling import PlacedRows
 
 
+#: Up to so many ticks apart, two rows are taken to follow each other.
+JUMP = 3.5
+
+
 class TimedRows(NamedTuple):
     """Consecutive rows of a batch, with NaN in the gaps. Each has the sample that it stands at, and its tick."""
 

@@ -19,6 +19,7 @@ from dlspp_cli.prepare.standardize import CellStatistics, measure_cells
 from dlspp_cli.read.codes import split_off_codes
 from dlspp_cli.read.steps import few_runs, levels_in_turn, without_step
 from dlspp_cli.review.verdicts import judge
+from dlspp_cli.review.wild import wild_rows
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.runtime.shell import typed_option
@@ -150,6 +151,11 @@ def _outlying(aligned: Aligned) -> Iterator[Note]:
         name, how = aligned.batches.names[index], in_brief(verdicts.findings(index)[0], aligned)
         remedy = f"It will be set aside, unless you add {typed_option('--keep-batches', [name])}."
         yield Note("outlying", "found", f"Batch {name} is an outlier: {how}.", remedy)
+    abnormal = _those(aligned.batches.names, verdicts.abnormal)
+    if wild := wild_rows(aligned, verdicts.wild, set(abnormal)):
+        places = listing(f"{name} ({listing(variables, 2)})" for name, variables in wild.items())
+        remedy = "They will be bridged, except in batches that --keep-batches names."
+        yield Note("wild-stretches", "found", f"Short wild stretches in {places}.", remedy)
 
 
 def _those(names: tuple[str, ...], which: Mask) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.maths.arrays import Floats, Ints, median
+from dlspp_cli.prepare.standardize import require_squarable
 from dlspp_cli.review.course import Course, choose_examples, learn_course, resolution_of
 from dlspp_cli.review.groups import find_groups
 from dlspp_cli.review.windows import Windows
@@ -70,11 +71,14 @@ def measure_batches(aligned: Aligned) -> Measured:
     """Each batch is measured against the course of its own group."""
     cube, groups = aligned.cube, np.zeros(aligned.cube.batches, np.intp)
     windows = Windows(cube.samples, aligned.step_ends if aligned.method == "step" else ())
+    means = np.concatenate([windows.means(chunk) for chunk in cube.chunks()])
+    sizes = np.abs(means).max(axis=(0, 2))
+    require_squarable(sizes.max(), aligned.batches.variables[sizes.argmax()])
     examples = cube.load(chosen := choose_examples(cube, groups))
     resolution, warped = resolution_of(aligned.batches, examples), aligned.method != "none"
     course = learn_course(examples, groups[chosen], resolution, warped)
     scale, centre = windows.means(course.scale), windows.means(course.centres)
-    levels = np.concatenate([(windows.means(chunk) - centre) / scale for chunk in cube.chunks()])
+    levels = (means - centre) / scale
     groups = find_groups(levels, np.maximum(_GROUP_FLOOR, _ROUNDING * resolution[:, None] / scale))
     if groups.any():
         examples = cube.load(chosen := choose_examples(cube, groups))

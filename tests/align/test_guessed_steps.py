@@ -36,6 +36,8 @@ def test_true_steps_align_and_a_new_level_is_unknown():
         np.testing.assert_array_equal(batches[0].steps < 0, new["mode"] == 25)
     [streamed], _ = streamed_batches(new.to_csv(index=False), read_batches(frame))
     np.testing.assert_array_equal(streamed.steps < 0, new["mode"] == 25)
+    first = PhaseMonitor(phases=2).fit(frame).alarms(new).iloc[0]
+    assert (first.kind, first.variables, first.raised) == ("step", "mode", (new["mode"] == 25).argmax() + 1)
 
 
 def test_a_pump_that_starts_once_is_a_variable():

@@ -1,5 +1,7 @@
 """`dlspp fit`, the model file, and the Python interface."""
 
+from operator import attrgetter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from dlspp_cli import DlsppError, PhaseMonitor, read_batches
 from dlspp_cli.model_file.file import read_model
 from dlspp_cli.monitor.charts import Charts
-from dlspp_cli.prepare.scaling import PlacedRows
+from dlspp_cli.monitor.rows import TimedRows
 from tests.faults import generated
 from tests.monitor.twin import alarm_charts, textbook_scores
 from tests.support import ROOT, SAMPLES, refusal, result
@@ -40,17 +42,17 @@ def long_batches(tmp_path_factory):
 
 def test_the_alarm_charts_match_their_slow_twin(long_batches):
     baseline, values = long_batches
-    charts = Charts(baseline).read(PlacedRows(values, np.arange(600))).charts
-    np.testing.assert_allclose(charts, alarm_charts(baseline, values), rtol=1e-7, atol=1e-9)
+    charts = Charts(baseline).read(TimedRows(values, np.arange(600), np.arange(600.0))).charts
+    np.testing.assert_allclose(charts[:, :6], alarm_charts(baseline, values), rtol=1e-7, atol=1e-9)
 
 
 @given(cuts=st.sets(st.integers(1, 599), max_size=40))
 def test_rows_give_the_same_bits_however_they_are_cut(long_batches, cuts):
     baseline, values = long_batches
-    whole, charts = Charts(baseline).read(PlacedRows(values, np.arange(600))), Charts(baseline)
-    pieces = [charts.read(PlacedRows(values[rows], rows)) for rows in np.split(np.arange(600), sorted(cuts))]
-    for name in ("t2", "q", "charts"):
-        assert np.array_equal(np.concatenate([getattr(piece, name) for piece in pieces]), getattr(whole, name))
+    whole, charts = Charts(baseline).read(TimedRows(values, np.arange(600), np.arange(600.0))), Charts(baseline)
+    pieces = [charts.read(TimedRows(values[rows], rows, 1.0 * rows)) for rows in np.split(np.arange(600), sorted(cuts))]
+    for column in map(attrgetter, ("signals.t2", "signals.q", "charts")):
+        assert np.array_equal(np.concatenate([column(piece) for piece in pieces]), column(whole))
 
 
 def test_units_and_column_order_change_nothing():
@@ -62,7 +64,8 @@ def test_units_and_column_order_change_nothing():
 
     plain, other = PhaseMonitor(4, 2, 1).fit(normal), PhaseMonitor(4, 2, 1).fit(converted(normal))
     pd.testing.assert_frame_equal(other.scores(converted(faulty)), plain.scores(faulty), rtol=1e-6)
-    pd.testing.assert_frame_equal(other.alarms(converted(faulty)), plain.alarms(faulty), rtol=1e-6)
+    alarms = (table.drop(columns="description") for table in (other.alarms(converted(faulty)), plain.alarms(faulty)))
+    pd.testing.assert_frame_equal(*alarms, rtol=1e-6)
 
 
 def test_variables_and_phases_without_variance_are_still_watched():

@@ -102,8 +102,11 @@ def test_an_abnormal_training_batch_is_named_and_does_not_blind_the_monitor():
     spoiled = normal.copy()
     spoiled[17, 4, 50:] += 12 * normal[:, 4].std(axis=0).mean()
     monitor = PhaseMonitor().fit(spoiled)
-    assert monitor.abnormal_batches_[["batch", "variable"]].values.tolist() == [["18", "x5"]]
-    assert fault_shares(monitor, normal, fresh, "step", np.random.default_rng(0))[0] >= 0.9
+    kept = PhaseMonitor(keep_batches="all").fit(spoiled)
+    assert monitor.set_aside_ == ["18"]
+    assert kept.abnormal_batches_[["batch", "variable"]].values.tolist() == [["18", "x5"]]
+    for each in (monitor, kept):
+        assert fault_shares(each, normal, fresh, "step", np.random.default_rng(0))[0] >= 0.9
 
 
 def uneven_batches(rng, count):

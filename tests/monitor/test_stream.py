@@ -21,13 +21,6 @@ FRAME = pd.read_csv(FAULTY)
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    path = tmp_path_factory.mktemp("fermenter") / "model"
-    result("fit", SAMPLES / "fermenter.csv", "--missing", "-9999", "-o", path)
-    return path
-
-
-@pytest.fixture(scope="module")
 def whole(model):
     return run("monitor", model, FAULTY).out
 
@@ -104,7 +97,8 @@ def test_bad_lines_are_reported_and_the_stream_goes_on(model, whole):
     bad = ["nonsense\n", LINES[20], LINES[31].replace("15.5", "soon"), LINES[31].replace("15.5", "1e9"), '"a,\n']
     done = streamed(model, "".join(LINES[:31] + bad).encode() + b"\xff\x00\n" + "".join(LINES[31:]).encode())
     assert done.out == whole
-    assert all(f"Skipped line {line}" in done.err for line in range(32, 38)) and "comes late" in done.err
+    assert all(f"Skipped line {line}" in done.err for line in (32, 34, 36, 37))
+    assert "come again" in done.err and "its time, 1000000000, is out of line" in done.err
 
 
 def test_gaps_and_absent_variables_are_reported_and_scored_alike(model, tmp_path):
@@ -164,12 +158,12 @@ def test_a_model_without_names_takes_columns_in_order(tmp_path):
     model, one = tmp_path / "model", FRAME[160:320]
     result("fit", tmp_path / "normal.npy", "-o", model)
     named = both_ways(model, one.to_csv(index=False), tmp_path)
-    assert "Matched the variables in order" in named.err and "variables: x3," in named.err
+    assert "Matched the variables in order" in named.err and "): x3 " in named.err
     bare = streamed(model, one.iloc[:, 2:].to_csv(index=False, header=False))
     assert bare.out == named.out.replace("pH_offset", "stdin")
 
 
-def test_only_an_alarm_fails(model):
+def test_an_alarm_fails_and_a_normal_batch_does_not(model):
     assert run("monitor", model, FAULTY, "--fail-on-alarm").code == 3
     assert run("monitor", model, "-", "--fail-on-alarm", stdin="".join(LINES[:161])).code == 0
 
@@ -197,7 +191,7 @@ def test_an_outage_does_not_pass_for_normal_running(model, tmp_path):
     done = both_ways(model, frame.to_csv(index=False), tmp_path)
     assert pd.read_csv(io.StringIO(done.out))["q"].isna().tolist() == [False] * 100 + [True] * 60
     assert "sample 101: no variable has a value" in done.err
-    assert "60 rows had no data" in run("monitor", model, tmp_path / "data.csv", "--format", "table").out
+    assert "Unwatched" in run("monitor", model, tmp_path / "data.csv", "--format", "table").out
     with pytest.warns(UserWarning, match="no variable has a value"):
         PhaseMonitor.load(model).predict(frame)
 

@@ -39,9 +39,9 @@ def reconstruction(x, index, columns):
 
 
 def alarm_charts(baseline, values):
-    """Rows × (sudden, shift, offset, mismatch, stuck) for a batch (samples × variables) that keeps to the clock."""
+    """Rows × (sudden, shift, offset, mismatch, stuck, change) for samples × variables that keep to the clock."""
     size, depth = baseline.variables, baseline.lags + 1
-    z = (values - baseline.scaling.mean) / baseline.scaling.scale
+    z = (values - baseline.scalings[0].mean) / baseline.scalings[0].scale
     z = np.where(abs(z) > 10, np.sign(z) * 10 * (1 + np.log(abs(z) / 10)), z)
     slow, mismatch, stuck, distances, charts = np.zeros(size), np.zeros(size), np.zeros(size), [0, 0], []
     for sample, phase in enumerate(baseline.phase_of):
@@ -56,4 +56,22 @@ def alarm_charts(baseline, values):
         stuck = np.where(held, stuck + baseline.surprise[phase] / 256, 0)
         shift = seen @ baseline.slow_precision[phase] @ seen
         charts.append([min(distances[-3:]), shift, max(slow**2), max(mismatch), max(stuck)])
-    return np.array(charts)
+    return np.column_stack([charts, change_chart(baseline, z * baseline.scalings[0].scale)])
+
+
+def change_chart(baseline, away):
+    """The mean of the latest medians of three, less a weighted mean of the rows before those."""
+    steady = np.array([np.median(away[np.maximum([row - 2, row - 1, row], 0)], axis=0) for row in range(len(away))])
+    chart = np.zeros(len(away))
+    for window, (rows, weight) in enumerate([(1, 0.6), (4, 0.3), (10, 0.1)]):
+        for row, phase in enumerate(baseline.phase_of):
+            latest = np.ma.masked_invalid(steady[np.maximum(np.arange(row - rows + 1, row + 1), 0)]).mean(axis=0)
+            before = np.ma.masked_invalid(away[: max(row - rows, 1)])
+            earlier = np.ma.average(before, axis=0, weights=(1 - weight) ** np.arange(len(before))[::-1])
+            scale, precision = baseline.contrasts.scale[row].reshape(3, -1), baseline.contrasts.precision[window, phase]
+            seen = np.isfinite(steady[np.maximum(np.arange(row - rows + 1, row + 1), 0)]).mean(axis=0)
+            known = seen * (weight * (1 - weight) ** np.arange(len(before))[::-1] @ ~np.ma.getmaskarray(before))
+            own = completed((latest - earlier).filled(np.nan) * np.sqrt(known) / scale[window], precision)
+            in_line = np.array([reconstruction(own, precision, [variable]) for variable in range(len(own))])
+            chart[row] = max(chart[row], *own**2, *np.minimum(in_line, 4 * own**2))
+    return chart

@@ -32,7 +32,7 @@ def test_the_mean_cost_finds_the_coating_recipe():
 
 def test_inspect_names_the_deviating_coating_batches():
     problems = " ".join(problem["message"] for problem in result("inspect", reference(COATING))["problems"])
-    assert "B1805 is an outlier" in problems
+    assert "B1805 (SPRAY_RATE)" in problems
     assert "B1905 is an outlier" in problems
 
 

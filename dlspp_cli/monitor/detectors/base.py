@@ -12,7 +12,7 @@ from dlspp_cli.monitor.signals import Signals
 
 #: A variable is out of its band at this many deviations.
 OUT_OF_BAND = 2.5
-_NAMED = 3
+_NAMED, _UNMOVED = 3, 0.5
 
 
 class Reading(NamedTuple):
@@ -46,6 +46,7 @@ class Diagnosis(NamedTuple):
     """The fault began `lasted` rows before the alarm. Without `causes` it is one of time: so many `ticks` too long."""
 
     lasted: int
+    blame: Floats
     causes: Sequence[Cause] = ()
     ticks: float = 0.0
 
@@ -72,10 +73,19 @@ class Detector(ABC):
         return Reading(np.zeros(1), np.zeros((1, self.baseline.variables)))
 
     def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
-        """Of an alarm at a `row` of the last reading. The variables are named in the order of their `blame`."""
-        first, *others = foremost(blame)
+        """Of an alarm at a `row` of the last reading, given each variable's part in the charts.
+
+        Variables that leave their band put healthy neighbours out of line too. If any has, each counts for more the
+        further it has itself moved.
+        """
+        first = int(blame.argmax())
         lasted = self.rows_since_onset(past, first)
-        return Diagnosis(lasted, [self.cause(past, first, lasted), *(_off(past, other, lasted) for other in others)])
+        moved = np.mean(past.latest(lasted + 1).deviations ** 2, axis=0)
+        blame = blame * (_UNMOVED + moved * (moved.max() >= OUT_OF_BAND**2))
+        if self.of_one_variable:
+            blame[first] = np.nextafter(blame.max(), np.inf)
+        first, *others = foremost(blame)
+        return Diagnosis(lasted, blame, [self.cause(past, first, lasted), *(_off(past, one, lasted) for one in others)])
 
     def rows_since_onset(self, past: Past, variable: int) -> int:
         return rows_since_change(past.deviations[:, variable])

@@ -3,16 +3,18 @@
 import numpy as np
 
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.contrasts import Contrasts
+from dlspp_cli.monitor.contrasts import CONTRASTS, Contrasts
 from dlspp_cli.monitor.detectors.base import Cause, Detector, Past, Reading
-from dlspp_cli.monitor.signals import Signals, highest
+from dlspp_cli.monitor.signals import Signals, complete, highest, times_phase_matrix
 
 #: A step is sought among this many rows, and its size measured against as many before it.
 _ROWS = 30
+_MOST_GAIN = 4.0
 
 
 class Change(Detector):
     least_threshold = 16.0
+    weight = 4.0
     of_one_variable = True
 
     def __init__(self, baseline: Baseline) -> None:
@@ -20,10 +22,16 @@ class Change(Detector):
         self._contrasts = Contrasts()
 
     def read(self, signals: Signals) -> Reading:
-        assert self.baseline.contrast_scale is not None
-        contrasts = self._contrasts(signals.scores * signals.scale)
-        squares = np.nan_to_num(contrasts / self.baseline.contrast_scale[signals.samples]) ** 2
-        evidence = np.maximum(*np.split(squares, 2, axis=1))
+        norm, phases, evidence = self.baseline.contrasts, signals.phases, np.zeros(signals.values.shape)
+        assert norm is not None
+        contrasts = (self._contrasts(signals.scores * signals.scale, signals.ticks) / norm.scale[signals.samples]).clip(-1e50, 1e50)
+        for own, precision in zip(
+            contrasts.reshape(len(phases), CONTRASTS, -1).swapaxes(0, 1), norm.precision, strict=True
+        ):
+            complete(own, np.isnan(own), precision, phases)
+            # What the other variables leave of a contrast shows a step more clearly, but not if its own does not move.
+            in_line = times_phase_matrix(own, precision, phases) ** 2 / precision.diagonal(0, 1, 2)[phases]
+            evidence = np.maximum(evidence, np.maximum(own * own, np.minimum(in_line, _MOST_GAIN * own * own)))
         return Reading(highest(evidence), evidence)
 
     def rows_since_onset(self, past: Past, variable: int) -> int:

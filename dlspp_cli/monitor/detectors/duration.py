@@ -33,4 +33,4 @@ class Duration(Detector):
 
     def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
         overdue = float(self._overdue[row])
-        return Diagnosis(max(int(overdue), 0), ticks=overdue)
+        return Diagnosis(max(int(overdue), 0), blame, ticks=overdue)

@@ -12,7 +12,6 @@ _WEIGHT, _CLIP = 0.08, 16.0
 
 class Mismatch(Detector):
     weight = 4.0
-    of_one_variable = True
 
     def __init__(self, baseline: Baseline) -> None:
         super().__init__(baseline)

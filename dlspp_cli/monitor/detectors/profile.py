@@ -24,7 +24,9 @@ class ProfileDistance(Detector):
     def __init__(self, baseline: Baseline) -> None:
         super().__init__(baseline)
         assert baseline.timing is not None
-        self._profile = Profile(tuple(baseline.ends.tolist()), baseline.variables, baseline.timing.finish, self.judged)
+        self._profile = Profile(
+            tuple(baseline.ends.tolist()), baseline.scalings[0].mean, baseline.timing.finish, self.judged
+        )
         self._groups, self._first_row = np.zeros(1, np.intp), 0
         self._farthest: dict[int, tuple[View, Distance]] = {}
 
@@ -44,12 +46,13 @@ class ProfileDistance(Detector):
         part = (0, *self._profile.part_ends).index(entries[worst].start)
         lasted = now - min(first_rows[min(part, len(first_rows) - 1)], now)
         if entries[worst].variable is None:
-            return Diagnosis(lasted, ticks=float(distance.away[worst]))
+            return Diagnosis(lasted, blame, ticks=float(distance.away[worst]))
+        blame = self._evidence(view, distance)
         places = [
             max((place for place, entry in enumerate(entries) if entry.variable == variable), key=sizes.__getitem__)
-            for variable in foremost(self._evidence(view, distance))
+            for variable in foremost(blame)
         ]
-        return Diagnosis(lasted, [self._cause(entries[place], distance, place, row) for place in places])
+        return Diagnosis(lasted, blame, [self._cause(entries[place], distance, place, row) for place in places])
 
     def _judge(self, checks: Iterable[Check]) -> Reading:
         chart, self._farthest = np.zeros(len(self._groups)), {}
