@@ -1,6 +1,5 @@
 """How a batch's latest rows differ from its earlier ones. Its own offset or slow wander cancels in that."""
 
-from dlspp_cli.monitor.rows import JUMP
 from dataclasses import dataclass
 from functools import reduce
 
@@ -9,6 +8,7 @@ import numpy as np
 from dlspp_cli.data.phases import Ends, phase_of_samples
 from dlspp_cli.maths.arrays import Floats, Ints, runs, window_sums
 from dlspp_cli.monitor.filters import Lagged, Smoothed
+from dlspp_cli.monitor.rows import JUMP
 from dlspp_cli.prepare.scaling import PlacedRows, Scaling
 
 #: Each contrast is the mean of so many latest rows, less a mean of those before in which the newest has this weight.
@@ -39,7 +39,7 @@ class Contrasts:
         places = np.where(pauses > JUMP, np.minimum(pauses, _FORGOTTEN), 1).astype(np.intp).cumsum() - 1
         even = np.full((places[-1] + 1, deviations.shape[1]), np.nan)
         even[places] = deviations
-        return self._of_even(even)[places]
+        return self._of_even(even).take(places, axis=0)
 
     def _of_even(self, deviations: Floats) -> Floats:
         count, variables = deviations.shape

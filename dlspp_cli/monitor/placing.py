@@ -62,7 +62,7 @@ class Placing:
 
     def trial(self, batch: Batch) -> float:
         """The misfit of some rows, if they were the next and came without a pause."""
-        ticks = self._clock - self._best.offset + 1 + np.arange(len(batch.values))
+        ticks = np.arange(len(batch.values), dtype=np.float64) + (self._clock - self._best.offset + 1)
         return float(misfit(self._baseline, PlacedRows(batch.values, copy(self._best.place)(batch, ticks))).sum())
 
     def _fork(self, clock: float, pause: float) -> None:

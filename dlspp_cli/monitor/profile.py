@@ -90,19 +90,19 @@ class Profile:
         gaps = np.isnan(scores)
         share = 1 - stretches.means(gaps.astype(np.float64))
         share[sparse := share < _ENOUGH] = np.nan
+        firsts = [(0, *self.part_ends).index(first) for first, _ in view.parts]
+        durations = np.add.reduceat(self.progress.durations(tick)[: self.part_ends.index(end) + 1], firsts)
+        timed = [durations] * view.timed
         if "highest" in view.features:
-            return np.where(sparse[:, 0] | self._missed_extremes(), np.nan, [self._highest, self._lowest]).ravel()
+            extremes = np.where(sparse[:, 0] | self._missed_extremes(), np.nan, [self._highest, self._lowest])
+            return np.concatenate([extremes.ravel(), *timed])
         if gaps.any():  # they take the level of the rest, and so add nothing to trend or spread
             level = np.nan_to_num(stretches.means(np.where(gaps, 0.0, scores)) / share)
             scores = np.where(gaps, level.repeat([after - first for first, after in view.parts], axis=1), scores)
         level, trend, spread = stretches.features(scores)
         found = {"level": np.where(sparse, np.nan, level), "trend": trend / share}
         found["spread"] = np.log(spread**2 / share + _LEAST_VARIANCE) / 2
-        values = [found[feature].ravel() for feature in view.features]
-        if view.timed:
-            first = self.part_ends.index(view.parts[0][1])
-            values.append(self.progress.durations(tick)[first : first + len(view.parts)])
-        return np.concatenate(values)
+        return np.concatenate([*(found[feature].ravel() for feature in view.features), *timed])
 
 
 @cache

@@ -9,7 +9,6 @@ from dlspp_cli.data.batches import Batch
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.prepare.scaling import PlacedRows
 
-
 #: Up to so many ticks apart, two rows are taken to follow each other.
 JUMP = 3.5
 

@@ -59,5 +59,5 @@ def views_of(ends: Ends) -> tuple[View, ...]:
     ]
     for phase in (len(ends) - 1, None):
         views += [View(shape, parts, True, phase), View(("level",), whole, False, phase)]
-        views.append(View(("highest", "lowest"), whole, False, phase))
+        views.append(View(("highest", "lowest"), whole, True, phase))
     return tuple(views)

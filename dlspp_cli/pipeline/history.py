@@ -26,6 +26,7 @@ from dlspp_cli.runtime.notes import Note, counted, listing
 _RARELY = 0.025
 #: A length that is asked for may differ by this share from the one that uneven batches align to by themselves.
 _STRETCH = 0.2
+_FEW, _NOT_FAR = 0.08, 3.0
 _NAMED = 12
 _WORDS = {"spread": "unsteady", "mismatch": "out of line", "stuck": "stuck"}
 
@@ -69,6 +70,16 @@ class History:
         """The batches that were set aside, but may be normal extremes. New ones like them will come."""
         places = self.verdicts.doubtful(self.screened.cube.samples) if self.verdicts and self.set_aside else []
         return [name for name in (self.screened.batches.names[place] for place in places) if name in self.set_aside]
+
+    @property
+    def by_chance(self) -> float:
+        """The share of the other batches that were set aside, and may be the far end of what is normal: those that
+        are not far past the limit, in a history that has few.
+        """
+        names, certain = self.screened.batches.names, set(self.set_aside) - set(self.doubtful)
+        if self.verdicts is None or len(certain) > _FEW * len(names):
+            return 0.0
+        return float(np.mean(np.isin(names, list(certain)) & (self.verdicts.scores < _NOT_FAR)))
 
     @cached_property
     def parts(self) -> list[OnAxis]:

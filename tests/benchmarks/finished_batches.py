@@ -13,7 +13,7 @@ from tests.faults import etch_campaigns, stepped_within, wandering
 from tests.histories import plant_mix
 from tests.support import reference
 
-DRAWS = 5
+SEEDS = range(100, 106)
 #: The variable that each of IndPenSim's faults acts on.
 OWN_VARIABLES = {"aeration": "Fg", "pressure": "pressure", "substrate_feed": "Fs"}
 
@@ -59,7 +59,7 @@ def plants():
     """With --finished, on random splits."""
     for name, count in (("screw", 300), ("indpensim", 100), ("wafer", 200), ("etch", 80)):
         shares = {"phases": [], "one phase": [], "kNN": [], "unfolded PCA": []}
-        for seed in range(DRAWS):
+        for seed in SEEDS:
             (training, _), fresh, bad = plant_mix(name, seed, count, 0)
             tests = {"false alarms": fresh, "caught": bad}
             if name == "screw":
@@ -96,7 +96,7 @@ def diagnosis():
     for alarm in monitor.alarms(sbr[["34"]]).head(1).itertuples():
         yield {"fault": "SBR 34", "found": f"onset {alarm.onset}: {alarm.variables}"}
     firsts = []
-    for seed in range(DRAWS):
+    for seed in SEEDS:
         (training, _), _, bad = plant_mix("indpensim", seed, 100, 0)
         faults = labels("indpensim").loc[list(bad.names)]
         alarms = PhaseMonitor().fit(training).alarms(bad[faults.fault.isin(OWN_VARIABLES).to_numpy()])
@@ -104,7 +104,7 @@ def diagnosis():
         firsts.append(alarms[alarms.raised_time >= alarms.onset_h].drop_duplicates("batch"))
     for fault, alarms in pd.concat(firsts).groupby("fault"):
         named = (alarms.variables.str.split("; ").str[0] == OWN_VARIABLES[fault]).sum()
-        yield {"fault": f"IndPenSim {fault}", "found": f"its own variable first in {named} of {10 * DRAWS}"}
+        yield {"fault": f"IndPenSim {fault}", "found": f"its own variable first in {named} of {10 * len(SEEDS)}"}
 
 
 def update():

@@ -1,11 +1,11 @@
 """Wrong clocks, holds and reused names: no batch is called normal that was not watched."""
 
-from pathlib import Path
 import io
 import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd

@@ -40,12 +40,18 @@ def test_setting_aside_is_the_same_as_excluding():
     assert (screened["boundaries"], screened["phases"]) == (excluded["boundaries"], excluded["phases"])
 
 
-@pytest.mark.parametrize("alike", [True, False])
-def test_a_fifth_of_bad_batches_do_not_hide_each_other(alike):
-    histories = [generated_history(seed, 60, 0.2, alike)[0] for seed in range(3)]
+def test_a_fifth_of_different_faults_are_found():
+    histories = [generated_history(seed, 60, 0.2, alike=False)[0] for seed in range(3)]
     flagged = np.concatenate([BatchReviewer(1).fit_predict(batches) for batches, _ in histories])
     bad = np.concatenate([bad for _, bad in histories])
     assert flagged[bad].mean() >= 0.8 and flagged[~bad].mean() <= 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fifth_with_one_step_do_not_hide_each_other(seed):
+    batches, _ = generated(seed, 60, 0)
+    batches[::5, 2, 80:] += 3 * batches[:, 2, 80:].std(axis=0)
+    assert np.flatnonzero(BatchReviewer(1).fit_predict(batches)).tolist() == list(range(0, 60, 5))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -73,7 +79,11 @@ def test_a_drift_is_named_and_allowed_for():
     reviewer, monitor = BatchReviewer().fit(normal), PhaseMonitor().fit(normal)
     assert "x4" in reviewer.drift_ and not reviewer.abnormal_.any()
     assert "drift-allowed" in [note.kind for note in monitor.notes_]
-    assert monitor.predict(fresh).mean() <= 0.15
+    blamed = [
+        one.alarms(fresh).variables.str.startswith("x4").sum()
+        for one in (monitor, PhaseMonitor(keep_batches="all").fit(normal))
+    ]
+    assert blamed[0] <= min(3, blamed[1] / 3)
 
 
 def test_a_short_dropout_makes_no_phase():

@@ -24,7 +24,9 @@ class Change(Detector):
     def read(self, signals: Signals) -> Reading:
         norm, phases, evidence = self.baseline.contrasts, signals.phases, np.zeros(signals.values.shape)
         assert norm is not None
-        contrasts = (self._contrasts(signals.scores * signals.scale, signals.ticks) / norm.scale[signals.samples]).clip(-1e50, 1e50)
+        contrasts = (self._contrasts(signals.scores * signals.scale, signals.ticks) / norm.scale[signals.samples]).clip(
+            -1e50, 1e50
+        )
         for own, precision in zip(
             contrasts.reshape(len(phases), CONTRASTS, -1).swapaxes(0, 1), norm.precision, strict=True
         ):
