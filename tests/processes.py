@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 
 @dataclass
@@ -10,6 +11,16 @@ class Process:
     values: np.ndarray  # batches × variables × samples
     ends: tuple
     about: dict
+    time: np.ndarray | None = None  # the clock that all batches keep, if it is uneven
+
+    @property
+    def data(self):
+        """What `fit` takes."""
+        if self.time is None:
+            return self.values
+        batches, variables, samples = self.values.shape
+        table = pd.DataFrame(self.values.swapaxes(1, 2).reshape(-1, variables)).add_prefix("v")
+        return table.assign(batch=np.repeat(range(batches), samples), time=np.tile(self.time, batches))
 
 
 def latent_series(rng, batches, samples, coefficients):

@@ -64,7 +64,7 @@ def segment(
     cost: str = "mean",
     score: str | Score = "sum",
     method: str = "exact",
-    min_length: int = 1,
+    min_length: int | Auto = "auto",
     threshold: float | None = None,
     max_phases: int | None = None,
     **options: Any,

@@ -38,7 +38,7 @@ class PhasePartitioner(Estimator):
         components: int | Auto = "auto",
         lags: int | Auto = "auto",
         *,
-        min_length: int = 1,
+        min_length: int | Auto = "auto",
         method: str = "bottom-up",
         cost: str = "q",
         refine: bool = False,

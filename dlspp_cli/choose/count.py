@@ -1,80 +1,81 @@
-"""C: the elbow, where the significant boundaries end and the noise floor of the cost curve begins."""
+"""C: as many phases as have boundaries that pass their test, and how sure that is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import attrgetter
 
-import numpy as np
-
-from dlspp_cli.choose.elimination import Candidate, Elimination
-from dlspp_cli.choose.series_elbow import CLEAR_KNEE, pooled_drops, series_elbow
-from dlspp_cli.costs.base import Cost
-from dlspp_cli.costs.q import QCost
+from dlspp_cli.choose.elimination import Elimination
+from dlspp_cli.choose.significance import Verdict
 from dlspp_cli.data.phases import Ends
-from dlspp_cli.maths.arrays import Floats
-from dlspp_cli.runtime.notes import counted
+from dlspp_cli.runtime.notes import listing
+
+#: A count is clear if no cut's evidence is within this factor of what is needed.
+MARGIN = 1.25
+
+_by_evidence = attrgetter("evidence")
 
 
 @dataclass(frozen=True)
 class Count:
-    """The chosen partition. Where the elbow is not `clear`, `runners_up` are the next best counts."""
+    """The chosen partition, and the verdicts on the cuts that passed and on those that failed.
+
+    Where the count is not `clear`, `runners_up` are the next best.
+    """
 
     ends: Ends
     reason: str
-    clear: bool = True
-    runners_up: tuple[int, ...] = ()
+    runners_up: tuple[int, ...]
+    kept: list[Verdict]
+    dropped: list[Verdict]
 
     @property
     def phases(self) -> int:
         return len(self.ends)
 
+    @property
+    def clear(self) -> bool:
+        return not self.runners_up
 
-def choose_count(cost: Cost, min_length: int, most: int | None = None) -> Count:
+    @property
+    def weakest(self) -> Verdict | None:
+        return min(self.kept, key=_by_evidence, default=None)
+
+    @property
+    def nearest_miss(self) -> Verdict | None:
+        return max(self.dropped, key=_by_evidence, default=None)
+
+
+def choose_count(elimination: Elimination, most: int | None = None) -> Count:
     """The number of phases, at most `most`, and their ends."""
-    elimination = Elimination(cost, min_length)
-    candidates = list(elimination.candidates())[::-1]
-    if isinstance(cost, QCost):
-        gains = np.maximum([*(candidate.gain for candidate in candidates), 0.0], elimination.noise_floor)
-        count = max(count for count, candidate in enumerate(candidates, 1) if candidate.significant)
-    else:
-        gains = np.maximum(
-            [np.inf, *pooled_drops([cost.total(candidate.ends) for candidate in candidates]), 0.0],
-            elimination.noise_floor,
-        )
-        count = series_elbow(gains, elimination.noise_floor)
+    passed = elimination.passed
+    found = Count(passed.ends, "", (), passed.kept, _one_a_place(passed.dropped, passed.ends))
+    count, weakest, miss = found.phases, found.weakest, found.nearest_miss
     if most is not None and most < count:
-        return Count(candidates[most - 1].ends, f"--max-phases stops short of the elbow at {count}", False, (count,))
-    return _explained(candidates, gains, count, elimination.noise_floor)
+        reason = f"--max-phases stops short of the {count} phases that pass the test"
+        return replace(found, ends=elimination.refined(most), reason=reason, runners_up=(count,))
+    drifts = count == 1 and any(cut.difference > MARGIN for cut in found.dropped)
+    too_few = drifts or (miss is not None and miss.evidence * MARGIN > 1)
+    gradual = [cut.place for cut in found.kept if cut.gradual]
+    too_many = bool(gradual) or (weakest is not None and weakest.evidence < MARGIN)
+    runners_up = (count - 1,) * too_many + (count + 1,) * too_few
+    reason = "what changes does so gradually" if drifts else _margins(weakest, miss)
+    if gradual:
+        reason += f". The change at {listing(gradual, 4)} is large but gradual"
+    if runners_up:
+        reason += f", so there is no clear elbow; see also C = {' and '.join(map(str, runners_up))}"
+    return replace(found, reason=reason, runners_up=runners_up)
 
 
-def refined(cost: Cost, count: int, min_length: int) -> Ends:
-    """The partition that `choose_count` would give, had it chosen `count`."""
-    for at_least in (1, count):  # the usual start comes first, since one with more cuts may lead elsewhere
-        ends = next(
-            candidate.ends
-            for candidate in Elimination(cost, min_length, at_least).candidates()
-            if len(candidate.ends) <= count
-        )
-        if len(ends) == count:
-            break
-    return ends
+def _one_a_place(dropped: list[Verdict], ends: Ends) -> list[Verdict]:
+    """A cut that failed only beside its twin, which then took its place, is no rival."""
+    return sorted({cut.place: cut for cut in dropped if cut.place not in ends}.values())
 
 
-def _explained(candidates: list[Candidate], gains: Floats, count: int, noise_floor: float) -> Count:
-    knees = gains[: len(candidates)] / gains[1 : len(candidates) + 1]
-    if count == 1:
-        clear = gains[1] < CLEAR_KNEE**2 * noise_floor
-        reason = "no cut saves clearly more than noise would" if clear else "what changes does so gradually"
-    else:
-        clear = knees[count - 1] >= CLEAR_KNEE
-        reason = f"the weakest boundary saves {_times(knees[count - 1])} as much as the next would"
-    if clear:
-        return Count(candidates[count - 1].ends, reason)
-    others = [other for other in range(2, min(len(candidates), count + 3) + 1) if other != count]
-    runners_up = tuple(sorted(others, key=lambda other: -knees[other - 1])[:2]) or (1,)[: count > 1]
-    if count > 1:
-        reason = f"{counted(count - 1, 'change')} stand{'s' * (count == 2)} out from noise and drift"
-    also = f"; see also C = {' and '.join(map(str, runners_up))}" if runners_up else ""
-    return Count(candidates[count - 1].ends, f"{reason}, but the curve has no clear elbow{also}", False, runners_up)
+def _margins(weakest: Verdict | None, miss: Verdict | None) -> str:
+    if weakest is None:
+        return f"the best cut has {times(miss.evidence)} the evidence needed" if miss else "there is nothing to cut"
+    rival = f", and the best cut left out {times(miss.evidence)}" if miss else ""
+    return f"the weakest boundary has {times(weakest.evidence)} the evidence needed{rival}"
 
 
-def _times(ratio: float) -> str:
-    return "over 1,000 times" if ratio > 1000 else f"{ratio:.{int(ratio < 10)}f} times"
+def times(evidence: float) -> str:
+    return f"{evidence:,.{2 * (evidence < 10)}f} times"

@@ -1,81 +1,113 @@
-"""From more boundaries than are real down to none: the least significant goes first, and its neighbours resettle."""
+"""From more cuts than are real down to those that pass their test between their neighbours."""
 
-from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+import heapq
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cache, cached_property
 
 import numpy as np
 
-from dlspp_cli.choose.noise_floor import drops_and_noise_floor
-from dlspp_cli.choose.significance import BoundaryTest, StructureTest
-from dlspp_cli.costs.base import Cost
-from dlspp_cli.costs.q import QCost
+from dlspp_cli.choose.significance import BoundaryTest, Verdict
 from dlspp_cli.data.phases import Ends
-from dlspp_cli.search.find import find_partitions
+from dlspp_cli.search.find import LONGEST_CURVE
 
-_MOVES = np.array([-27, -9, -3, -1, 0, 1, 3, 9, 27])
-_SPARE = 6  # phases that are tried in any case, as runners-up
+Triple = tuple[int, int, int]  # start, cut, end
 
 
-class Candidate(NamedTuple):
-    """A partition, the gain of its least significant boundary, and whether that one is significant."""
+class Cuts:
+    """A partition that is being thinned out. `dropped` has the verdict on each cut that failed."""
 
-    ends: Ends
-    gain: float
-    significant: bool
+    def __init__(self, test: BoundaryTest, ends: Ends) -> None:
+        self._test, self._bounds = test, [0, *ends]
+        self._moves: set[tuple[int, int]] = set()
+        self._untested: list[tuple[float, Triple]] = []
+        self.dropped: list[Verdict] = []
+        self._queue(range(len(ends)))
+
+    @property
+    def ends(self) -> Ends:
+        return tuple(self._bounds[1:])
+
+    @property
+    def kept(self) -> list[Verdict]:
+        return [self._test.verdict(*triple)._replace(place=triple[1]) for triple in self._triples()]
+
+    def sift(self, fewest: int = 1) -> "Cuts":
+        """Drop the cuts that fail, down to `fewest` phases, and move the others to their places."""
+        while self._untested or (len(self._bounds) > fewest + 1 and self._join_twins()):
+            _, triple = heapq.heappop(self._untested)
+            index = bisect_left(self._bounds, triple[1])
+            if tuple(self._bounds[index - 1 : index + 2]) != triple:
+                continue
+            verdict = self._test.verdict(*triple)
+            move = triple[1], verdict.place
+            if not verdict.holds and len(self._bounds) > fewest + 1:
+                self.dropped.append(verdict)
+                self._drop(index)
+            elif verdict.place != triple[1] and move not in self._moves:  # or two cuts might chase each other
+                self._moves.add(move)
+                self._bounds[index] = verdict.place
+                self._queue(range(index - 1, index + 2))
+        return self
+
+    def cut_down_to(self, count: int) -> "Cuts":
+        """Exactly `count` phases, if there are that many. After the cuts that fail go those that save least."""
+        while len(self.sift(count).ends) > count:
+            self._drop(1 + int(np.argmin(self._savings(self._triples()))))
+        return self
+
+    def _join_twins(self) -> bool:
+        """The minimum length can hold two cuts on either side of one change. One cut between them then costs less."""
+        bounds, cost = self._bounds, self._test.cost
+        for index in range(1, len(bounds) - 2):
+            start, first, second, end = bounds[index - 1 : index + 3]
+            if 1 < second - first < 2 * self._test.min_length:
+                place = self._test.verdict(start, (first + second) // 2, end).place
+                costs = cost(np.array([start, place, start, first, second]), np.array([place, end, first, second, end]))
+                if costs[:2].sum() < costs[2:].sum():
+                    bounds[index : index + 2] = [place]
+                    self._queue(range(index - 1, index + 2))
+                    return True
+        return False
+
+    def _drop(self, index: int) -> None:
+        del self._bounds[index]
+        self._queue((index - 1, index))
+
+    def _queue(self, indices: Iterable[int]) -> None:
+        if triples := self._triples(indices):
+            for entry in zip(self._savings(triples), triples, strict=True):
+                heapq.heappush(self._untested, entry)
+
+    def _triples(self, indices: Iterable[int] | None = None) -> list[Triple]:
+        bounds, inner = self._bounds, range(1, len(self._bounds) - 1)
+        return [(bounds[i - 1], bounds[i], bounds[i + 1]) for i in indices or inner if i in inner]
+
+    def _savings(self, triples: list[Triple]) -> list[float]:
+        savings: list[float] = self._test.cost.merge_costs(*np.array(triples).T).tolist()
+        return savings
 
 
 class Elimination:
-    """Starts from the promising cuts of the bottom-up curve, and from at least `at_least` phases."""
+    """Tests the proposed cuts, and twice as many for as long as half of them pass."""
 
-    def __init__(self, cost: Cost, min_length: int, at_least: int = 1) -> None:
-        self.cost, self.min_length = cost, min_length
-        drops, self.noise_floor = drops_and_noise_floor(cost)
-        self._test = (
-            StructureTest(cost, self.noise_floor) if isinstance(cost, QCost) else BoundaryTest(cost, self.noise_floor)
-        )
-        [spare] = find_partitions(cost, "bottom-up", [min(max(at_least, _SPARE), cost.samples)], 1)
-        self._top = sorted(
-            {*spare, *(cut for cut, drop in drops.items() if drop > self._test.promising * self.noise_floor)}
-        )
+    def __init__(self, test: BoundaryTest) -> None:
+        self.test, self._tried = test, test.first_tried
 
-    def candidates(self) -> Iterator[Candidate]:
-        """Candidates from the most phases down to one."""
-        gain, saving, is_significant = (
-            cache(self._test.gain),
-            cache(self._test.saving),
-            cache(self._test.is_significant),
-        )
-        bounds = [0, *self._top]
-        while len(bounds) > 2 and min(np.diff(bounds)) < self.min_length:
-            short = int(np.diff(bounds).argmin())
-            sides = [cut for cut in (short, short + 1) if 0 < cut < len(bounds) - 1]
-            del bounds[min(sides, key=lambda cut: saving(*bounds[cut - 1 : cut + 2]))]
-        self._settle(bounds, range(len(bounds)))
-        while len(bounds) > 2:
-            triples = sorted(
-                zip(bounds, bounds[1:], bounds[2:], strict=False), key=lambda triple: (gain(*triple), saving(*triple))
-            )
-            doubtful = next((triple for triple in triples if not is_significant(*triple)), None)
-            weakest = doubtful or triples[0]
-            yield Candidate(tuple(bounds[1:]), gain(*weakest), doubtful is None)
-            index = bounds.index(weakest[1])
-            del bounds[index]
-            self._settle(bounds, range(index - 1, index + 1))
-        yield Candidate((self.cost.samples,), np.inf, True)
-
-    def _settle(self, bounds: list[int], which: range) -> None:
-        for index in (index for index in which if 0 < index < len(bounds) - 1):
-            start, cut, end = bounds[index - 1 : index + 2]
-            if self._test.allows_move(start, cut, end, best := self._climb(start, cut, end)):
-                bounds[index] = best
-
-    def _climb(self, start: int, cut: int, end: int) -> int:
-        """Move a cut while a nearby place saves more."""
+    @cached_property
+    def passed(self) -> Cuts:
+        """The cuts that pass."""
         while True:
-            cuts = cut + _MOVES
-            cuts = cuts[(cuts >= start + self.min_length) & (cuts <= end - self.min_length)]
-            gains = self.cost.merge_costs(np.full_like(cuts, start), cuts, np.full_like(cuts, end))
-            if gains.max() <= gains[cuts == cut][0] + self.cost.tolerance:
-                return cut
-            cut = int(cuts[np.argmax(gains >= gains.max() - self.cost.tolerance)])
+            cuts = Cuts(self.test, self.test.proposals(self._tried)).sift()
+            if 2 * len(cuts.ends) <= self._tried or self._tried >= LONGEST_CURVE:
+                return cuts
+            self._tried *= 2
+
+    def refined(self, count: int) -> Ends:
+        """The partition that would have been chosen, had it `count` phases."""
+        if len(self.passed.ends) == count:
+            return self.passed.ends
+        tried = self._tried
+        while len(ends := self.test.proposals(tried)) < count and tried < self.test.cost.samples:
+            tried *= 2
+        return Cuts(self.test, ends).cut_down_to(count).ends

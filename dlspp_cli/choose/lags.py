@@ -1,15 +1,16 @@
 """d: add lags while a new one reveals a linear relation that fewer lags cannot express."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dlspp_cli.choose.components import choose_components
-from dlspp_cli.choose.count import choose_count
+from dlspp_cli.choose.batch_tests import BatchTests, shortest_phase
 from dlspp_cli.choose.relations import new_relations
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.data.cube import Cube
-from dlspp_cli.data.phases import Ends, intervals, spans
+from dlspp_cli.data.phases import Ends, intervals, phase_of_samples, spans
+from dlspp_cli.prepare.features import Stretches
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.maths.pca import principal_axes
 from dlspp_cli.prepare.scatter import Scatters, measure_scatters
@@ -29,12 +30,12 @@ class LagChoice:
     needed: tuple[float, ...] = ()
 
 
-def choose_lags(statistics: CubeStatistics) -> LagChoice:
+def choose_lags(statistics: CubeStatistics, tests: BatchTests | None = None) -> LagChoice:
     """d, judged inside the phases that are found without lags, so that a change of phase is not taken for memory."""
     components, _ = choose_components(statistics, 0)
     ends: Ends = (statistics.cube.samples,)
     if statistics.scatters(0).columns > 1:
-        ends = choose_count(statistics.ranking("q", components, 0).reported, 1).ends
+        ends = (tests or BatchTests(statistics)).elimination(components, 0, shortest_phase(ends[0])).passed.ends
     most = min(MOST_LAGS, max(end - start for start, end in spans(ends)) // 4)
     if not most:
         return LagChoice(0, "the phases are too short to show any memory")
@@ -60,10 +61,14 @@ def _score_scatters(statistics: CubeStatistics, ends: Ends, count: int, lags: in
     loadings = principal_axes(statistics.scatters(0).between(*intervals(ends)))[1][:, :, :count]
     cube, size = statistics.cube, loadings.shape[2]
 
+    # A cell's own deviation is a rough estimate. Dividing by it would add a noise that further lags then average out.
+    pooled = np.sqrt(Stretches(ends).means(np.square(statistics.cells.deviation)))
+    cells = replace(statistics.cells, deviation=pooled[:, phase_of_samples(ends)])
+
     def load(indices: Ints) -> Floats:
         values = cube.load(indices)
         parts = zip(loadings, spans(ends), strict=True)
-        return np.concatenate([axes.T @ statistics.cells.standardize(values, slice(*span)) for axes, span in parts], 2)
+        return np.concatenate([axes.T @ cells.standardize(values, slice(*span)) for axes, span in parts], 2)
 
     zeros = np.zeros((size, cube.samples))
     scores = Cube(cube.batches, cube.variables, cube.samples, load)  # chunked as the batches that it reads

@@ -11,7 +11,11 @@ from dlspp_cli.choose.parallel_analysis import components_above_chance
 from dlspp_cli.costs import COSTS
 from dlspp_cli.costs.base import Ranking
 from dlspp_cli.costs.cube_statistics import CubeStatistics
-from dlspp_cli.pipeline.split import Split, split
+from dlspp_cli.pipeline.split import Split
+from functools import partial
+from dlspp_cli.explain.timing import usual_pace
+from dlspp_cli.choose.batch_tests import BatchTests
+from dlspp_cli.pipeline.partition import split_structure, split_trajectory
 from dlspp_cli.runtime.checks import whole
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.search.find import Curve
@@ -65,21 +69,23 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     """A trial for each method and each number of components that leaves a residual."""
     statistics = CubeStatistics(aligned.cube)
     if COSTS[settings.cost].built_on == "series":
-        trials = _try(statistics.ranking(settings.cost, 0, 0), settings, methods, None)
+        trials = [_trial(split_trajectory(statistics, replace(settings, method=method))) for method in methods]
         return Survey(aligned, trials, trials[0], trials[0].split.reasons, notes=aligned.notes)
     for tried in components:
         whole("components", tried, 1)
-    lag_choice = choose_lags(statistics) if settings.lags == "auto" else None
+    tests = BatchTests(statistics, partial(usual_pace, aligned))
+    lag_choice = choose_lags(statistics, tests) if settings.lags == "auto" else None
     lags = lag_choice.lags if lag_choice else int(settings.lags)
     widest = min(lags + 1, len(lag_choice.correlations)) if lag_choice else lags
     above_chance = tuple(components_above_chance(statistics.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
     columns = statistics.scatters(lags).columns
     usable = [tried for tried in components if tried < columns] or [min(components)]
     most = statistics.spectra(lags, max(usable)).depth
-    held_out, trials = HeldOut(statistics, aligned.batches.names, lags, most), []
+    held_out = HeldOut(statistics, aligned.batches.names, lags, most)
+    trials = []
     for tried in reversed(usable):  # the eigenvalues of a larger A serve the smaller ones
-        ranking = statistics.ranking(settings.cost, tried, lags)
-        trials[:0] = _try(ranking, replace(settings, components=tried, lags=lags), methods, held_out)
+        each = (replace(settings, components=tried, lags=lags, method=method) for method in methods)
+        trials[:0] = [_trial(split_structure(statistics, tests, one), held_out) for one in each]
     best, why = choose_components(statistics, lags)
     suggested = min(trials, key=lambda trial: abs((trial.components or 0) - best))
     reasons = suggested.split.reasons | ({"components": why} if len(usable) > 1 else {})
@@ -91,14 +97,10 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     return Survey(aligned, trials, suggested, reasons, lags, lag_choice, above_chance, notes)
 
 
-def _try(ranking: Ranking, settings: SearchSettings, methods: Sequence[str], held_out: HeldOut | None) -> list[Trial]:
-    trials: list[Trial] = []
-    components = int(settings.components) if held_out else None
-    for method in methods:
-        at_elbow = split(ranking, replace(settings, method=method), trials[0].split.count if trials else None)
-        curve = at_elbow.curve_of(method)
-        trials.append(Trial(components, curve, at_elbow))
-        if held_out and components:
-            *along, chosen = (held_out.cost(ends, components) for ends in [*curve.partitions, at_elbow.ends])
-            trials[-1] = replace(trials[-1], held_out=along, held_out_cost=chosen)
-    return trials
+def _trial(at_elbow: Split, held_out: HeldOut | None = None) -> Trial:
+    curve = at_elbow.curve_of(at_elbow.settings.method)
+    if held_out is None:
+        return Trial(None, curve, at_elbow)
+    components = int(at_elbow.settings.components)
+    *along, chosen = (held_out.cost(ends, components) for ends in [*curve.partitions, at_elbow.ends])
+    return Trial(components, curve, at_elbow, along, chosen)

@@ -1,11 +1,12 @@
 """Aligned batches in, phases out, with whatever was left to `auto` chosen from the data."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.choose.batch_tests import BatchTests, shortest_phase
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.lags import choose_lags
 from dlspp_cli.costs import COSTS
@@ -18,7 +19,8 @@ from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.changes import Explanation, explain_series, explain_structure
 from dlspp_cli.explain.settings import BootstrapSettings
 from dlspp_cli.explain.stability import Stability, bootstrap
-from dlspp_cli.pipeline.split import Split, can_refine, split
+from dlspp_cli.pipeline.split import Split, can_refine, series_elimination, split
+from dlspp_cli.explain.timing import usual_pace
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.search.settings import SearchSettings
@@ -69,21 +71,37 @@ class Partition:
 def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
     """Partition the batches."""
     statistics, reasons = CubeStatistics(aligned.cube), {}
-    components = lags = 0
-    if COSTS[settings.cost].built_on == "spectra":
-        if settings.lags == "auto":
-            lag_choice = choose_lags(statistics)
-            settings, reasons["lags"] = replace(settings, lags=lag_choice.lags), lag_choice.reason
-        lags = int(settings.lags)
-        if settings.components == "auto":
-            components, reasons["components"] = choose_components(statistics, lags)
-            settings = replace(settings, components=components)
-        components = int(settings.components)
-    ranking = statistics.ranking(settings.cost, components, lags)
-    if components and settings.phases not in ("auto", 1):
-        _require_something_to_split(ranking.reported, components)
-    found = split(ranking, settings)
+    if COSTS[settings.cost].built_on == "series":
+        found = split_trajectory(statistics, settings)
+        return Partition(aligned, statistics, found, found.reasons)
+    tests = BatchTests(statistics, partial(usual_pace, aligned))
+    given = "auto" not in (settings.phases, settings.components, settings.lags)
+    if settings.lags == "auto":
+        lag_choice = choose_lags(statistics, tests)
+        settings, reasons["lags"] = replace(settings, lags=lag_choice.lags), lag_choice.reason
+    if settings.components == "auto":
+        components, reasons["components"] = choose_components(statistics, int(settings.lags))
+        settings = replace(settings, components=components)
+    if given and settings.min_length == "auto" and not settings.refine:
+        settings = replace(settings, min_length=1)  # the paper's method
+    found = split_structure(statistics, tests, settings)
     return Partition(aligned, statistics, found, found.reasons | dict(reversed(reasons.items())))
+
+
+def split_structure(statistics: CubeStatistics, tests: BatchTests, settings: SearchSettings) -> Split:
+    """By the Q cost or a similarity, once A and d are known."""
+    components, lags = int(settings.components), int(settings.lags)
+    ranking = statistics.ranking(settings.cost, components, lags)
+    if settings.phases not in ("auto", 1):
+        _require_something_to_split(ranking.reported, components)
+    return split(ranking, settings, partial(tests.elimination, components, lags), shortest_phase(ranking.samples))
+
+
+def split_trajectory(statistics: CubeStatistics, settings: SearchSettings) -> Split:
+    """By a cost of the mean trajectory, each of whose variables has a variance of 1 with the batches' spread."""
+    cost = statistics.ranking(settings.cost, 0, 0)
+    spread = float(np.maximum(1 - statistics.trajectory.var(axis=0), 0).sum())
+    return split(cost, settings, partial(series_elimination, cost, spread=spread))
 
 
 def _require_something_to_split(cost: Cost, components: int) -> None:

@@ -1,10 +1,16 @@
 """A cost and the settings in, a partition out: the step that batches and series share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from dlspp_cli.choose.count import Count, choose_count, refined
-from dlspp_cli.costs.base import Cost, Ranking
+import numpy as np
+
+from dlspp_cli.choose.count import Count, choose_count
+from dlspp_cli.choose.elimination import Elimination
+from dlspp_cli.choose.in_series import SeriesTest
+from dlspp_cli.costs.base import Ranking
+from dlspp_cli.costs.series import SeriesCost
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.strength import boundary_strengths
 from dlspp_cli.runtime.errors import DlsppError
@@ -14,7 +20,9 @@ from dlspp_cli.search.find import LONGEST_CURVE, Curve, find_by_threshold, find_
 from dlspp_cli.search.settings import SearchSettings
 
 _CURVE_LENGTH = 20
-_CLEARLY_WORSE = 0.01  # of the cost of one phase
+
+#: Gives the elimination of a cost's cuts, for a minimum length.
+Eliminating = Callable[[int], Elimination]
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,8 @@ class Split:
     ends: Ends
     count: Count | None = None
     notes: tuple[Note, ...] = ()
+    #: The L of the cost curve, which a choice made for this one partition does not change.
+    given_length: int = 1
 
     @property
     def phases(self) -> int:
@@ -49,43 +59,51 @@ class Split:
     def curve_of(self, method: str) -> Curve:
         """One search's curve, by default reaching a little past this partition."""
         most = self.settings.max_phases or min(max(_CURVE_LENGTH, len(self.ends) + 5), LONGEST_CURVE)
-        return find_curve(self.ranking, method, most, self.settings.min_length)
+        return find_curve(self.ranking, method, most, self.given_length)
 
 
-def split(ranking: Ranking, settings: SearchSettings, count: Count | None = None) -> Split:
-    """The phases that `settings` ask for. `count` spares choosing an auto C again."""
+def split(
+    ranking: Ranking, settings: SearchSettings, eliminating: Eliminating | None = None, shortest: int = 1
+) -> Split:
+    """The phases that `settings` ask for. `eliminating` is by default that of one series.
+
+    An auto L is 1 if the search then leaves no phase under `shortest` samples, and otherwise `shortest`.
+    """
     if settings.refine and ranking is not ranking.reported:
         raise DlsppError("--refine needs the cost of any interval, which a similarity lacks.", "Use --cost q.")
+    lengths = [1, shortest] if settings.min_length == "auto" else [settings.min_length]
     if settings.threshold is not None:
-        return Split(ranking, settings, find_by_threshold(ranking, settings.threshold, settings.min_length))
+        ends = find_by_threshold(ranking, settings.threshold, lengths[0])
+        return Split(ranking, replace(settings, min_length=lengths[0]), ends, given_length=lengths[0])
+    eliminating = eliminating or partial(series_elimination, ranking)
+    count = None
     if settings.phases == "auto":
         if settings.method == "exact" and not ranking.reported.prunable:
             require_feasible(ranking.reported, ranking.samples, 2)  # before the time goes into choosing C
-        count = count or choose_count(ranking.reported, settings.min_length, settings.max_phases)
-        settings = replace(settings, phases=count.phases, refine=can_refine(ranking, settings))
+        count = choose_count(eliminating(lengths[-1]), settings.max_phases)
+        settings = replace(settings, phases=count.phases, refine=False)
     wanted = int(settings.phases)
-    [ends] = find_partitions(ranking, settings.method, [wanted], settings.min_length)
-    if count and settings.refine and _stands(ranking.reported, ends, count):
-        settings = replace(settings, refine=False)
-    if settings.refine:
-        ends = count.ends if count else refined(ranking.reported, wanted, settings.min_length)
+    [ends] = find_partitions(ranking, settings.method, [wanted], lengths[0])
+    too_short = np.diff([0, *ends]).min() < lengths[-1] <= ranking.samples // wanted and lengths[0] < lengths[-1]
+    if can_refine(ranking, settings) and (ends != count.ends if count else settings.refine or too_short):
+        length = lengths[-1] if wanted * lengths[-1] <= ranking.samples else lengths[0]
+        settings = replace(settings, refine=True)
+        ends = count.ends if count else eliminating(length).refined(wanted)
+    elif (length := lengths[-1] if too_short else lengths[0]) != lengths[0]:
+        [ends] = find_partitions(ranking, settings.method, [wanted], length)
+    settings = replace(settings, min_length=length)
     notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
-    return Split(ranking, settings, ends, count, notes)
+    return Split(ranking, settings, ends, count, notes, lengths[0])
+
+
+def series_elimination(cost: Ranking, min_length: int, spread: float | None = None) -> Elimination:
+    assert isinstance(cost, SeriesCost)
+    return Elimination(SeriesTest(cost, min_length, spread))
 
 
 def can_refine(ranking: Ranking, settings: SearchSettings) -> bool:
     """Whether an auto C places the boundaries too. Other searches, and the similarities, take only its count."""
     return settings.method == "bottom-up" and ranking is ranking.reported
-
-
-def _stands(cost: Cost, plain: Ends, count: Count) -> bool:
-    """Whether the paper's own search gives as good an answer as the one that the count was chosen on."""
-    if len(plain) != count.phases:
-        return False
-    if all(abs(ours - theirs) <= 1 for ours, theirs in zip(plain, count.ends, strict=True)):
-        return True
-    # Without a clear elbow the steps are in doubt, and do not justify a clearly worse fit.
-    return not count.clear and cost.total(count.ends) - cost.total(plain) > _CLEARLY_WORSE * cost.total(plain[-1:])
 
 
 def _idle_boundaries(ranking: Ranking, ends: Ends) -> tuple[Note, ...]:
@@ -97,7 +115,7 @@ def _idle_boundaries(ranking: Ranking, ends: Ends) -> tuple[Note, ...]:
 
 
 def _shortfall(settings: SearchSettings, found: int) -> Note:
-    length = counted(settings.min_length, "sample")
+    length = counted(int(settings.min_length), "sample")
     why = {
         "top-down": f"no phase can be split into two of at least {length}",
         "sliding-window": "no threshold of the sliding window gives that many",

@@ -18,7 +18,7 @@ class SearchSettings:
     phases: int | Auto = "auto"
     components: int | Auto = "auto"
     lags: int | Auto = "auto"
-    min_length: int = 1
+    min_length: int | Auto = "auto"
     method: str = "bottom-up"
     cost: str = "q"
     refine: bool = False
@@ -32,7 +32,7 @@ class SearchSettings:
             phases=whole_or_auto("phases", self.phases, 1),
             components=whole_or_auto("components", self.components, 1),
             lags=whole_or_auto("lags", self.lags, 0),
-            min_length=whole("min_length", self.min_length, 1),
+            min_length=whole_or_auto("min_length", self.min_length, 1),
             method=choice("method", self.method, METHODS),
             cost=choice("cost", self.cost, COSTS),
             refine=switch("refine", self.refine),

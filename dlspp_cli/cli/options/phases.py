@@ -19,7 +19,7 @@ _count_or_auto = partial(_count, metavar="N|auto", show_default="auto")
 Phases = Annotated[Any, _count_or_auto("--phases", "-C", help="How many phases.")]
 Components = Annotated[Any, _count_or_auto("--components", "-A", help="Components of the Q cost.")]
 Lags = Annotated[Any, _count_or_auto("--lags", "-d", help="Earlier samples that are modelled with each one.")]
-MinLength = Annotated[Any, _count("--min-length", "-L", help="The fewest samples in a phase.")]
+MinLength = Annotated[Any, _count_or_auto("--min-length", "-L", help="The fewest samples in a phase.")]
 Method = Annotated[str | None, phase_option(**one_of("The search", METHODS), show_default=SearchSettings.method)]
 Cost = Annotated[str | None, phase_option(**one_of("What a phase costs", COSTS), show_default=SearchSettings.cost)]
 Refine = Annotated[bool, phase_option("--refine", help="Keep and place the boundaries as -C auto does, for a given C.")]

@@ -1,0 +1,104 @@
+"""The test of a boundary among batches: the loadings change there, alike in batch after batch, and it helps."""
+
+import numpy as np
+
+from dlspp_cli.choose.loadings import difference_and_jump, loading_changes, whitening
+from dlspp_cli.choose.placement import likeliest_cut
+from dlspp_cli.choose.recurrence import abruptness, in_own_errors, recurrence
+from dlspp_cli.choose.significance import BoundaryTest, Verdict
+from dlspp_cli.choose.witnesses import Witnesses
+from dlspp_cli.costs.q import QCost
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.search.find import find_partitions
+
+#: In standard errors.
+_ABRUPT = 2.5
+#: Of the two phases' variance. One model cannot serve both sides of such a change, however gradual it is.
+_LARGE = 0.1
+#: Times the noise floor.
+_HELPS = 3.0
+#: The samples on either side in the closest view. Each further view is three times as wide.
+_CLOSEST = 12
+_MOST_ROWS = 6000
+
+
+class StructureTest(BoundaryTest):
+    """With the components and lags of `cost`."""
+
+    def __init__(self, witnesses: Witnesses, cost: QCost, min_length: int) -> None:
+        super().__init__(cost, min_length)
+        self._witnesses, self._scatters = witnesses, cost.scatters
+        self._components = cost.components + 1  # two phases span more than either
+        self._noise_floor = self._late_drop()
+        # One standard error more than the best of so many places shows by chance.
+        self._recurs = float(np.sqrt(2 * np.log(cost.samples))) + 1
+
+    def _late_drop(self) -> float:
+        """What a cut saves far down the bottom-up curve, where only noise and passing wiggles are left."""
+        cost = self.cost
+        count = min(max(self.first_tried, cost.samples // 20), cost.samples // 4)
+        fewer, more = find_partitions(cost, "bottom-up", [count, 2 * count], 1) if count else [(cost.samples,)] * 2
+        return max((cost.total(fewer) - cost.total(more)) / max(count, 1), 100 * float(cost.tolerance), 1e-300)
+
+    def _judge(self, start: int, cut: int, end: int) -> Verdict:
+        lags, samples = self._scatters.lags, self.cost.samples
+        if cut - start < lags + 2 or end - cut < 2:
+            return Verdict(cut, 0.0, 0.0)
+        cut = likeliest_cut(self._scatters, start, cut, end, self.min_length, 4 * _CLOSEST)
+        start += lags  # those slices still hold the phase before
+        step, recurs = self._best_view(start, cut, end)
+        # A passing burst helps its own few samples, but not the tenth of the batch around it.
+        reach = max(samples // 10, _CLOSEST)
+        starts, ends = [start, max(min(start, cut - reach), 0)], [end, min(max(end, cut + reach), samples)]
+        saving, around = self.cost.merge_costs(np.array(starts), np.array([cut, cut]), np.array(ends)).tolist()
+        helps = max(min(saving, around), 0.0) / (_HELPS * self._noise_floor)
+        variance = float(np.ptp(self._scatters.running_trace[[start, end]])) / self._scatters.batches
+        large = min(recurs, saving / (_LARGE * variance)) if variance else 0.0
+        return Verdict(cut, min(helps, max(step, large)), min(helps, recurs), gradual=step < 1)
+
+    def _best_view(self, start: int, cut: int, end: int) -> tuple[float, float]:
+        """A weak step shows only from afar, and one amid drift only from close by."""
+        step, recurs, reach = 0.0, 0.0, _CLOSEST
+        while True:
+            # A lopsided view would take a bend for a step.
+            before, after = min(cut - start, 2 * (end - cut), reach), min(end - cut, 2 * (cut - start), reach)
+            if self._witnesses.can_tell(cut - before, cut + after, self._scatters.lags):
+                differs, abrupt = self._view(cut - before, cut, cut + after)
+                step, recurs = max(step, min(differs, abrupt)), max(recurs, differs)
+            if max(before, after) < reach or reach >= max(cut - start, end - cut):
+                return step, recurs
+            reach *= 3
+
+    def _view(self, start: int, cut: int, end: int) -> tuple[float, float]:
+        """The evidence that the two sides differ, and that they do so by a step."""
+        stride = 1 + (end - start) * self._witnesses.batches // _MOST_ROWS
+        samples = np.r_[np.arange(cut - 1, start - 1, -stride)[::-1], np.arange(cut, end, stride)]
+        differences, jumps = loading_changes(
+            self._witnesses.rows(samples, self._scatters.lags),
+            difference_and_jump(samples, cut),
+            *whitening(self._scatters, start, end),
+            self._components,
+        )
+        errors = in_own_errors(differences)
+        differences, jumps = differences / errors, jumps / errors
+        return recurrence(differences) / self._recurs, abruptness(differences, jumps) / _ABRUPT
+
+
+class DynamicsTest(BoundaryTest):
+    """Adds to the `known` boundaries, which `unlagged` found, those that only the lags show."""
+
+    def __init__(self, unlagged: BoundaryTest, lagged: BoundaryTest, known: Ends) -> None:
+        super().__init__(lagged.cost, lagged.min_length)
+        self._unlagged, self._lagged, self._known = unlagged, lagged, known
+        self.first_tried = 2 * len(known) + 4
+
+    def _judge(self, start: int, cut: int, end: int) -> Verdict:
+        plain = self._unlagged.verdict(start, cut, end)
+        if plain.holds:
+            return plain
+        return max(plain, self._lagged.verdict(start, cut, end), key=lambda verdict: verdict.evidence)
+
+    def proposals(self, count: int) -> Ends:
+        further = np.array(self._lagged.proposals(count))
+        apart = np.abs(further[:, None] - self._known).min(axis=1) >= self.min_length
+        return tuple(sorted([*self._known, *further[apart].tolist()]))

@@ -1,0 +1,29 @@
+"""Where exactly the structure changes."""
+
+import numpy as np
+
+from dlspp_cli.choose.loadings import RIDGE
+from dlspp_cli.prepare.scatter import Scatters
+
+
+def likeliest_cut(scatters: Scatters, start: int, cut: int, end: int, min_length: int, reach: int) -> int:
+    """By a Gaussian for each side, fitted within `reach`: drift further off would pull the cut away from a small step.
+
+    The places that are compared, the nearest third of each side, have no part in the fit.
+    """
+    earliest, latest, seen = start + max(min_length, scatters.lags + 2), end - max(min_length, 2), set()
+    while cut not in seen:
+        seen.add(cut)
+        first, last = max(start + scatters.lags, cut - reach), min(end, cut + reach)
+        low, high = max(cut - (cut - first) // 3, earliest), min(cut + (last - cut) // 3, latest)
+        if low >= high:
+            break
+        starts, ends = np.array([first, high]), np.array([low, last])
+        sides = scatters.between(starts, ends) / (scatters.batches * (ends - starts))[:, None, None]
+        sides += RIDGE * np.eye(scatters.columns)
+        (left, right), sizes = np.linalg.inv(sides), np.linalg.slogdet(sides).logabsdet
+        leaning_left = scatters.along(right - left, np.arange(low, high + 1)) / scatters.batches + sizes[1] - sizes[0]
+        cut = low + int(np.append(0, leaning_left.cumsum()).argmax())
+        if low < cut < high:
+            break
+    return cut

@@ -1,0 +1,56 @@
+"""The batches and variables that a boundary is tested on."""
+
+import numpy as np
+
+from dlspp_cli.costs.cube_statistics import CubeStatistics
+from dlspp_cli.costs.q import QCost
+from dlspp_cli.costs.spectra import Spectra
+from dlspp_cli.data.phases import even_windows
+from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.prepare.scatter import Scatters
+
+_MOST_BATCHES = 128
+_EVEN_PACE = 1.4
+
+
+class Witnesses:
+    """Up to 128 batches, standardized. `pace` is the time from each sample to the next.
+
+    A tag that mostly repeats its last reading (a switch, a coarse or a held one) changes its correlations whenever it
+    crosses a level or is renewed. Such tags are left out, unless they are half of all.
+    """
+
+    def __init__(self, statistics: CubeStatistics, pace: Floats | None) -> None:
+        self._statistics, cube, cells = statistics, statistics.cube, statistics.cells
+        chosen = cube.select(even_windows(cube.batches, _MOST_BATCHES)[0])
+        live = cells.deviation[:, 1:] > 0
+        parts, repeats = [], np.zeros(cube.variables)
+        for chunk in chosen.chunks():
+            repeats += ((chunk[:, :, 1:] == chunk[:, :, :-1]) & live).sum(axis=(0, 2))
+            parts += [cells.standardize(batch[None])[0].T.astype(np.float32, order="C") for batch in chunk]
+        stepwise = (3 * repeats > chosen.batches * live.sum(axis=1))[cells.varying]
+        self._kept = np.flatnonzero(~stepwise | (2 * stepwise.sum() >= len(stepwise)))
+        self._all = len(self._kept) == len(stepwise)
+        self._values = np.array(parts) if self._all else np.array(parts).take(self._kept, axis=2)
+        self.batches, self._pace = chosen.batches, pace
+
+    def can_tell(self, start: int, end: int, lags: int) -> bool:
+        """Whether these samples can be compared. Where the logging pace changes, so does what a lag means."""
+        if lags and self._pace is not None:
+            pace = self._pace[max(start - lags, 0) : end - 1]
+            if pace.max() > _EVEN_PACE * pace.min():
+                return False
+        return self.batches > 2
+
+    def cost(self, components: int, lags: int) -> QCost:
+        """The Q cost of these variables in all the batches."""
+        spectra = self._statistics.spectra(lags, components)
+        if not self._all:
+            sums = spectra.scatters.sums.take(self._kept, axis=1).take(self._kept, axis=3)
+            spectra = Spectra(Scatters(sums, spectra.scatters.batches), components)
+        return QCost(spectra, max(1, min(components, spectra.scatters.columns - 1)))
+
+    def rows(self, samples: Ints, lags: int) -> np.ndarray:
+        """Batches × samples × lagged columns."""
+        lagged = np.maximum(samples[:, None] - np.arange(lags + 1), 0)
+        return self._values.take(lagged, axis=1).reshape(len(self._values), len(samples), -1)
