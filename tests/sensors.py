@@ -45,7 +45,9 @@ def walks(rng, process):
     values = process.values.copy()
     batches, variables, samples = values.shape
     walk = rng.normal(size=(batches, rng.choice([1, variables]), samples)).cumsum(axis=2) / np.sqrt(samples)
-    sizes = rng.uniform(0.5, 2) * rng.choice([-1, 1], (variables, 1)) * (rng.random((variables, 1)) < rng.uniform(0.3, 1.5))
+    sizes = (
+        rng.uniform(0.5, 2) * rng.choice([-1, 1], (variables, 1)) * (rng.random((variables, 1)) < rng.uniform(0.3, 1.5))
+    )
     return replace(process, values=values + walk * sizes * _spread(values))
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from dlspp_cli.align.own_rows import batch_phases
 from dlspp_cli.align.resample import Resampled
 from dlspp_cli.api.estimator import Estimator
 from dlspp_cli.data.batches import Batches
@@ -102,7 +101,7 @@ class PhasePartitioner(Estimator):
     def batch_phases(self, X: Any) -> pd.DataFrame:
         """Where each phase lies in the rows and on the clock of each finished batch, as `batch_phases_` has it."""
         batches, resampled = self._align(X)
-        return pd.DataFrame(batch_phases(batches, resampled.positions, self.boundaries_))
+        return pd.DataFrame(self._found.timing.table(batches, resampled.positions))
 
     def predict(self, X: Any = None) -> Ints:
         """The phase, from 1, of each aligned sample. `X`, if given, must have the training variables."""

@@ -1,15 +1,13 @@
 """The tests of one history's boundaries, which the choices of d and C share."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cached_property
 
+from dlspp_cli.choose.among_batches import DynamicsTest, StructureTest
 from dlspp_cli.choose.elimination import Elimination
 from dlspp_cli.choose.significance import BoundaryTest
-from dlspp_cli.choose.among_batches import DynamicsTest, StructureTest
 from dlspp_cli.choose.witnesses import Witnesses
 from dlspp_cli.costs.cube_statistics import CubeStatistics
-from dlspp_cli.costs.series import SeriesCost
 from dlspp_cli.maths.arrays import Floats
 
 

@@ -37,7 +37,9 @@ class SeriesTest(BoundaryTest):
         spread = self._spread or 0.0
         differs = max(length * float(np.log((before + spread) / (after + spread))) / price, 0.0)
         orders = min(1 + length // 64, _MOST_ORDERS)
-        step = (description_length(whole, self._floor, orders) - description_length(parted, self._floor, orders)) / price
+        step = (
+            description_length(whole, self._floor, orders) - description_length(parted, self._floor, orders)
+        ) / price
         if self._spread is None:
             large = float(np.log(before / after) / np.log(_PLAIN_CHANGE))
         else:

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.batch_tests import BatchTests, shortest_phase
+from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.relations import new_relations
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.data.phases import Ends, intervals, phase_of_samples, spans
-from dlspp_cli.prepare.features import Stretches
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.maths.pca import principal_axes
+from dlspp_cli.prepare.features import Stretches
 from dlspp_cli.prepare.scatter import Scatters, measure_scatters
 from dlspp_cli.prepare.standardize import CellStatistics
 

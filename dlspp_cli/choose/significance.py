@@ -9,7 +9,6 @@ from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import find_partitions
 
 
-
 class Verdict(NamedTuple):
     """Where a cut belongs, and the evidence for it as a multiple of what is needed.
 

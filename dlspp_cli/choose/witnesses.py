@@ -53,4 +53,5 @@ class Witnesses:
     def rows(self, samples: Ints, lags: int) -> np.ndarray:
         """Batches × samples × lagged columns."""
         lagged = np.maximum(samples[:, None] - np.arange(lags + 1), 0)
-        return self._values.take(lagged, axis=1).reshape(len(self._values), len(samples), -1)
+        rows: np.ndarray = self._values.take(lagged, axis=1)
+        return rows.reshape(self.batches, len(samples), -1)

@@ -38,10 +38,11 @@ class Curves(_Chart):
         columns = np.linspace(1, width - 2, most).round().astype(int).tolist()
         canvas = [[Text(" ")] * width for _ in range(_HEIGHT)]
         for index, trial in reversed(list(enumerate(self.trials))):
-            rows = ((high - np.array(trial.curve.costs)) / (high - low or 1) * (_HEIGHT - 1)).round().astype(int)
+            heights = (high - np.array([*trial.curve.costs, trial.split.cost])) / (high - low or 1)
+            *rows, chosen = (heights.clip(0, 1) * (_HEIGHT - 1)).round().astype(int)
             for row, column in zip(rows, columns, strict=False):
                 canvas[row][column] = Text(self._mark(index), self._colour(index))
-            row, column = rows[trial.phases - 1], columns[trial.phases - 1]
+            row, column = chosen, columns[trial.phases - 1]
             canvas[row][column - 1 : column + 2] = Text(f"({self._mark(index)})", self._colour(index)).divide([1, 2])
         for level, line in zip(levels, canvas, strict=True):
             yield Text.assemble(f"{level:>{margin}} │", *line)
@@ -49,7 +50,9 @@ class Curves(_Chart):
         yield Text(f"{'C':>{margin}}  {_ticks(columns)}")
         keys = (Text(f"{self._mark(i)}: {label}", self._colour(i)) for i, label in enumerate(self.labels))
         yield Text("   ").join(keys)
-        yield Text("Brackets mark an elbow." + " Where curves meet, the first is shown." * (len(self.trials) > 1))
+        yield Text(
+            "Brackets mark the chosen partition." + " Where curves meet, the first is shown." * (len(self.trials) > 1)
+        )
 
     def _mark(self, index: int) -> str:
         return _MARKS[index % len(_MARKS)]

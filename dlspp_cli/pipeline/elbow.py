@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.choose.batch_tests import BatchTests
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.held_out import HeldOut
 from dlspp_cli.choose.lags import LagChoice, choose_lags
-from dlspp_cli.choose.parallel_analysis import components_above_chance
+from dlspp_cli.choose.parallel_analysis import components_above_chance, shares_above_chance
 from dlspp_cli.costs import COSTS
-from dlspp_cli.costs.base import Ranking
 from dlspp_cli.costs.cube_statistics import CubeStatistics
-from dlspp_cli.pipeline.split import Split
-from functools import partial
 from dlspp_cli.explain.timing import usual_pace
-from dlspp_cli.choose.batch_tests import BatchTests
 from dlspp_cli.pipeline.partition import split_structure, split_trajectory
+from dlspp_cli.pipeline.split import Split
 from dlspp_cli.runtime.checks import whole
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.search.find import Curve
@@ -41,10 +40,22 @@ class Trial:
     def phases(self) -> int:
         return self.split.phases
 
+    @property
+    def on_curve(self) -> bool:
+        """Whether the chosen partition is the curve's own for that count, and not a refined or an exact one."""
+        return self.curve.partitions[self.phases - 1 : self.phases] == [self.split.ends]
+
+    def settings_at(self, count: int) -> SearchSettings:
+        """Those that give the curve's partition for `count`."""
+        return replace(self.split.asked, phases=count, method=self.curve.method, refine=False, threshold=None)
+
 
 @dataclass(frozen=True)
 class Survey:
-    """`above_chance` counts the lagged matrix's components by parallel analysis, for 0 lags and up."""
+    """`above_chance` counts the lagged matrix's components by parallel analysis, for 0 lags and up.
+
+    `component_shares` has, for each component without lags, the share of the batch in which it beats chance.
+    """
 
     aligned: Aligned = field(repr=False)
     trials: list[Trial]
@@ -54,6 +65,7 @@ class Survey:
     lag_choice: LagChoice | None = None
     above_chance: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
+    component_shares: Sequence[float] = ()
 
     @property
     def labels(self) -> list[str]:
@@ -94,7 +106,8 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     if skipped := [tried for tried in components if tried not in usable]:
         message = f"Left out A = {listing(skipped)}: there are only {columns} usable columns."
         notes = (*notes, Note("components-skipped", "changed", message))
-    return Survey(aligned, trials, suggested, reasons, lags, lag_choice, above_chance, notes)
+    shares = shares_above_chance(statistics.scatters(0))
+    return Survey(aligned, trials, suggested, reasons, lags, lag_choice, above_chance, notes, shares)
 
 
 def _trial(at_elbow: Split, held_out: HeldOut | None = None) -> Trial:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dlspp_cli.align.own_rows import batch_phases
 from dlspp_cli.data.phases import Ends
+from dlspp_cli.explain.timing import Timing
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.pipeline.history import History
@@ -60,10 +60,12 @@ def without_gaps(deviations: Floats) -> Floats:
     return deviations
 
 
-def history_phases(history: History, ends: Ends, order: Sequence[str] = ()) -> dict[str, list[Any]]:
+def history_phases(
+    history: History, ends: Ends, order: Sequence[str] = (), timing: Timing | None = None
+) -> dict[str, list[Any]]:
     """Where each phase lies in each batch, set aside or not. They come in the `order` given, or as they were read."""
-    clocks = history.normal.clocks
-    tables = [batch_phases(part.batches, part.positions, ends, clocks) for part in history.parts]
+    timing = timing or Timing(history.normal, ends)
+    tables = [timing.table(part.batches, part.positions, history.normal.clocks) for part in history.parts]
     joined = {column: [cell for table in tables for cell in table[column]] for column in tables[0]}
     places = {name: place for place, name in enumerate(order or history.recorded.names)}
     rows = np.argsort([places[name] for name in joined["batch"]], kind="stable").tolist()

@@ -17,18 +17,22 @@ from dlspp_cli.costs.series import SeriesCost
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.changes import Explanation, explain_series, explain_structure
+from dlspp_cli.explain.courses import Courses, courses_of
 from dlspp_cli.explain.settings import BootstrapSettings
 from dlspp_cli.explain.stability import Stability, bootstrap
+from dlspp_cli.explain.timing import Timing, usual_pace
 from dlspp_cli.pipeline.split import Split, can_refine, series_elimination, split
-from dlspp_cli.explain.timing import usual_pace
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.search.settings import SearchSettings
 
+#: The mean batch wiggles by up to this many standard errors by chance.
+_ERRORS = 6.0
+
 
 @dataclass(frozen=True)
 class Partition:
-    """`reasons` has a line for each of phases, components and lags that was chosen from the data."""
+    """`reasons` has a line for each setting that was chosen from the data."""
 
     aligned: Aligned = field(repr=False)
     statistics: CubeStatistics = field(repr=False)
@@ -62,6 +66,18 @@ class Partition:
             return explain_series(cost, self.ends, variables[self.statistics.moving].tolist())
         assert isinstance(cost, QCost)
         return explain_structure(cost, self.ends, variables[self.statistics.cells.varying].tolist())
+
+    @cached_property
+    def timing(self) -> Timing:
+        """A cost of the mean trajectory is after the recipe's steps, which each batch shows in its own rows."""
+        return Timing(self.aligned, self.ends, refined=self.lags is None)
+
+    @cached_property
+    def courses(self) -> Courses:
+        """What the mean batch does in each phase."""
+        cells = self.statistics.cells
+        noise = cells.deviation.mean(axis=1) * min(_ERRORS / np.sqrt(self.aligned.cube.batches), 1.0)
+        return courses_of(cells.mean.T, noise, self.timing.usual_ends)
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -116,7 +132,7 @@ def resample_boundaries(partition: Partition, resampling: BootstrapSettings) -> 
     """How the boundaries move when the same settings are run on resampled batches."""
     settings, found = partition.settings, partition.split
     if found.count and can_refine(found.ranking, settings):
-        settings = replace(settings, refine=True)
+        settings = replace(settings, refine=True, min_length=found.asked.min_length)
 
     def ends_of(cube: Cube) -> Ends:
         return find_phases(replace(partition.aligned, cube=cube), settings).ends

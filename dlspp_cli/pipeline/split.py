@@ -27,15 +27,23 @@ Eliminating = Callable[[int], Elimination]
 
 @dataclass(frozen=True)
 class Split:
-    """`settings` are resolved, so that running them again gives the same `ends`. `count` is the choice of an auto C."""
+    """`settings` are those that were `asked` for, resolved, so that running them again gives the same `ends`.
+
+    `count` is the choice of an auto C.
+    """
 
     ranking: Ranking = field(repr=False)
+    asked: SearchSettings
     settings: SearchSettings
     ends: Ends
     count: Count | None = None
     notes: tuple[Note, ...] = ()
-    #: The L of the cost curve, which a choice made for this one partition does not change.
-    given_length: int = 1
+
+    @property
+    def repeatable(self) -> SearchSettings:
+        """`settings` for a command, which need not spell out the L of 1 that they imply."""
+        settings = self.settings
+        return replace(settings, min_length="auto") if settings.min_length == 1 and not settings.refine else settings
 
     @property
     def phases(self) -> int:
@@ -44,7 +52,10 @@ class Split:
 
     @property
     def reasons(self) -> dict[str, str]:
-        return {"phases": self.count.reason} if self.count else {}
+        reasons = {"phases": self.count.reason} if self.count else {}
+        if not self.count and self.settings.min_length != _given_length(self.asked) and not self.asked.refine:
+            reasons["min_length"] = "the plain search gives shorter phases, of too few samples to tell from noise"
+        return reasons
 
     @cached_property
     def cost(self) -> float:
@@ -57,43 +68,44 @@ class Split:
         return self.curve_of("bottom-up" if settings.method == "exact" and not settings.max_phases else settings.method)
 
     def curve_of(self, method: str) -> Curve:
-        """One search's curve, by default reaching a little past this partition."""
+        """One search's curve, by default reaching a little past this partition. An L chosen for that one is not used."""
         most = self.settings.max_phases or min(max(_CURVE_LENGTH, len(self.ends) + 5), LONGEST_CURVE)
-        return find_curve(self.ranking, method, most, self.given_length)
+        return find_curve(self.ranking, method, most, _given_length(self.asked))
 
 
-def split(
-    ranking: Ranking, settings: SearchSettings, eliminating: Eliminating | None = None, shortest: int = 1
-) -> Split:
-    """The phases that `settings` ask for. `eliminating` is by default that of one series.
+def split(ranking: Ranking, asked: SearchSettings, eliminating: Eliminating | None = None, shortest: int = 1) -> Split:
+    """The phases that are `asked` for. `eliminating` is by default that of one series.
 
-    An auto L is 1 if the search then leaves no phase under `shortest` samples, and otherwise `shortest`.
+    An auto L is 1 where the plain search needs no help, and otherwise `shortest`.
     """
-    if settings.refine and ranking is not ranking.reported:
+    if asked.refine and ranking is not ranking.reported:
         raise DlsppError("--refine needs the cost of any interval, which a similarity lacks.", "Use --cost q.")
-    lengths = [1, shortest] if settings.min_length == "auto" else [settings.min_length]
-    if settings.threshold is not None:
-        ends = find_by_threshold(ranking, settings.threshold, lengths[0])
-        return Split(ranking, replace(settings, min_length=lengths[0]), ends, given_length=lengths[0])
-    eliminating = eliminating or partial(series_elimination, ranking)
-    count = None
-    if settings.phases == "auto":
-        if settings.method == "exact" and not ranking.reported.prunable:
+    given = _given_length(asked)
+    if asked.threshold is not None:
+        ends = find_by_threshold(ranking, asked.threshold, given)
+        return Split(ranking, asked, replace(asked, min_length=given), ends)
+    eliminating, count = eliminating or partial(series_elimination, ranking), None
+    length = shortest if asked.min_length == "auto" else given
+    if asked.phases == "auto":
+        if asked.method == "exact" and not ranking.reported.prunable:
             require_feasible(ranking.reported, ranking.samples, 2)  # before the time goes into choosing C
-        count = choose_count(eliminating(lengths[-1]), settings.max_phases)
-        settings = replace(settings, phases=count.phases, refine=False)
-    wanted = int(settings.phases)
-    [ends] = find_partitions(ranking, settings.method, [wanted], lengths[0])
-    too_short = np.diff([0, *ends]).min() < lengths[-1] <= ranking.samples // wanted and lengths[0] < lengths[-1]
-    if can_refine(ranking, settings) and (ends != count.ends if count else settings.refine or too_short):
-        length = lengths[-1] if wanted * lengths[-1] <= ranking.samples else lengths[0]
-        settings = replace(settings, refine=True)
+        count = choose_count(eliminating(length), asked.max_phases)
+    wanted = count.phases if count else int(asked.phases)
+    length = max(min(length, ranking.samples // wanted), given)
+    [ends] = find_partitions(ranking, asked.method, [wanted], given)
+    too_short = length > given and min(np.diff([0, *ends])) < length
+    refine = can_refine(ranking, asked) and (ends != count.ends if count else asked.refine or bool(too_short))
+    if refine:
         ends = count.ends if count else eliminating(length).refined(wanted)
-    elif (length := lengths[-1] if too_short else lengths[0]) != lengths[0]:
-        [ends] = find_partitions(ranking, settings.method, [wanted], length)
-    settings = replace(settings, min_length=length)
+    elif too_short:
+        [ends] = find_partitions(ranking, asked.method, [wanted], length)
+    settings = replace(asked, phases=wanted, refine=refine, min_length=length if refine or too_short else given)
     notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
-    return Split(ranking, settings, ends, count, notes, lengths[0])
+    return Split(ranking, asked, settings, ends, count, notes)
+
+
+def _given_length(settings: SearchSettings) -> int:
+    return 1 if settings.min_length == "auto" else settings.min_length
 
 
 def series_elimination(cost: Ranking, min_length: int, spread: float | None = None) -> Elimination:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.choose.count import Count
 from dlspp_cli.data.phases import Ends, spans
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.pipeline.elbow import Trial
@@ -13,7 +14,8 @@ from dlspp_cli.report.page import Chart
 from dlspp_cli.report.style import INK, colour, label, layout
 from dlspp_cli.write.tables import drops
 
-_LEGEND = {"showlegend": True, "legend": {"orientation": "h", "y": -0.22}}
+_LEAST_EVIDENCE = 0.1  # less is drawn at this height
+_LEGEND: dict[str, Any] = {"showlegend": True, "legend": {"orientation": "h", "y": -0.22}}
 
 
 def timeline(partitions: Mapping[str, Ends], aligned: Aligned) -> Chart:
@@ -50,24 +52,25 @@ def timeline(partitions: Mapping[str, Ends], aligned: Aligned) -> Chart:
 
 
 def curve_charts(trials: Sequence[Trial], names: Sequence[str], title: str = "G") -> dict[str, Chart]:
-    """The cost against C, and what each added phase saves. A ring marks the chosen C."""
+    """The cost against C, and what each added phase saves. A ring marks the chosen partition, on its curve or off it."""
     costs: list[dict[str, Any]] = []
     savings: list[dict[str, Any]] = []
     for index, (trial, name) in enumerate(zip(trials, names, strict=True)):
         look = {"x0": 1, "dx": 1, "name": name, "legendgroup": name, "mode": "lines+markers"}
         line = {"line": {"color": colour(index)}, "marker": {"size": 5}}
         saved = [drop if drop and drop > 0 else None for drop in drops(trial.curve.costs)]
-        for traces, values in ((costs, trial.curve.costs), (savings, saved)):
-            traces.append(look | line | {"y": values})
-            if trial.phases <= len(values):
-                ring = {"symbol": "circle-open", "size": 14, "color": colour(index), "line": {"width": 2}}
-                traces.append(look | {"x0": trial.phases, "y": [values[trial.phases - 1]], "marker": ring})
-                traces[-1] |= {"mode": "markers", "showlegend": False, "hoverinfo": "skip"}
+        costs.append(look | line | {"y": trial.curve.costs})
+        savings.append(look | line | {"y": saved})
+        ring = look | {"x0": trial.phases, "mode": "markers", "showlegend": False, "hoverinfo": "skip"}
+        ring["marker"] = {"symbol": "circle-open", "size": 14, "color": colour(index), "line": {"width": 2}}
+        costs.append(ring | {"y": [trial.split.cost]})
+        if trial.on_curve:
+            savings.append(ring | {"y": [saved[trial.phases - 1]]})
         if trial.held_out:
             dotted = {"line": {"color": colour(index), "dash": "dot"}, "mode": "lines", "showlegend": False}
             costs.append(look | dotted | {"y": trial.held_out, "name": f"{name}, held out"})
     drawn = [value for trace in savings for value in trace["y"] if value] or [1.0]
-    logarithmic = {"type": "log", "dtick": 1 if max(drawn) > 100 * min(drawn) else "D2", "tickformat": ".1~g"}
+    logarithmic = _logarithmic(min(drawn), max(drawn))
     legend = _LEGEND if len(trials) > 1 else {}
     return {
         "curve-cost": {"data": costs, "layout": layout("phases, C", title, "Cost", 380, **legend)},
@@ -76,6 +79,31 @@ def curve_charts(trials: Sequence[Trial], names: Sequence[str], title: str = "G"
             "layout": layout("phases, C", "", "Drop per added phase", 380, yaxis=logarithmic, **legend),
         },
     }
+
+
+def evidence_chart(count: Count, name: str = "") -> Chart:
+    """The evidence for each cut that was tested, at its place."""
+    traces = [
+        {
+            "x": [cut.place for cut in cuts],
+            "y": [max(cut.evidence, _LEAST_EVIDENCE) for cut in cuts],
+            "customdata": [cut.evidence for cut in cuts],
+            "name": title,
+            "mode": "markers",
+            "marker": {"size": size, "color": shade},
+            "hovertemplate": "after sample %{x}: %{customdata:.2f} times what is needed<extra></extra>",
+        }
+        for cuts, title, size, shade in ((count.kept, "kept", 11, colour(0)), (count.dropped, "left out", 7, "#7b8794"))
+    ]
+    span = [0.5, count.ends[-1] + 0.5]
+    traces.append({"x": span, "y": [1, 1], "name": "needed", "mode": "lines", "line": {"color": INK, "dash": "dash"}})
+    most = max([cut.evidence for cut in count.kept], default=1)
+    axes: dict[str, Any] = {"xaxis": {"range": span}, "yaxis": _logarithmic(_LEAST_EVIDENCE, most)}
+    return {"data": traces, "layout": layout("sample", "times what is needed", name, 340, **axes, **_LEGEND)}
+
+
+def _logarithmic(least: float, most: float) -> dict[str, Any]:
+    return {"type": "log", "dtick": 1 if most > 100 * least else "D2", "tickformat": ".1~g"}
 
 
 def band(x: Floats, low: Floats, high: Floats, name: str, opacity: float) -> list[dict[str, Any]]:

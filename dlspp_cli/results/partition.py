@@ -1,7 +1,7 @@
 """The result of `partition`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 from dlspp_cli.explain.settings import BootstrapSettings
@@ -13,7 +13,8 @@ from dlspp_cli.pipeline.partition import Partition, resample_boundaries
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write import records, summary
-from dlspp_cli.write.tables import curve_table, phase_table
+from dlspp_cli.write.plant_time import PlantTime
+from dlspp_cli.write.tables import curve_table, phase_table, time_table
 from dlspp_cli.write.text import Columns, Record
 
 
@@ -37,21 +38,21 @@ class PartitionResult(Result):
     @property
     def command(self) -> str:
         """The command that gives this result again."""
-        found = self.found
+        found = self.found.split
         if not self.resampling.bootstrap:
-            return self.origin.command("partition", found.settings)
+            return self.origin.command("partition", found.repeatable)
         # Resamples follow an auto C's way of placing boundaries, so C stays as it was given.
-        again = replace(found.settings, phases="auto", refine=False) if found.split.count else found.settings
+        again = found.asked if found.count else found.repeatable
         return self.origin.command("partition", again, **asdict(self.resampling))
 
     def table(self) -> Columns:
-        return phase_table(self.found.split, self.stability)
+        return phase_table(self.found.split, self.stability) | time_table(self.found.timing.times)
 
     def tables(self) -> dict[str, Columns]:
         found = self.found
         return {
             "boundaries.csv": self.table(),
-            "batch_phases.csv": history_phases(self.history, found.ends),
+            "batch_phases.csv": history_phases(self.history, found.ends, timing=found.timing),
             "elbow.csv": curve_table([Trial.of(found.split, found.components)]),
         }
 
@@ -60,7 +61,10 @@ class PartitionResult(Result):
         if explanation.structures:
             table["explained_variance"] = [structure.explained for structure in explanation.structures]
             table["leading_variables"] = explanation.leading
-        record = records.history_record(self.history) | records.split_record(found.split, table, explanation)
+        record = records.history_record(self.history)
+        record |= records.split_record(found.split, table, explanation, summary.partition_words(found))
+        if clock := PlantTime.of(found, in_own_unit=True):
+            record["time_unit"] = clock.unit
         record["settings"] |= {"components": found.components, "lags": found.lags}
         if self.stability:
             record["bootstrap"] = {"resamples": self.resampling.bootstrap, "seed": self.resampling.seed, "level": LEVEL}
@@ -69,13 +73,18 @@ class PartitionResult(Result):
     def summary(self) -> Iterator[str | Columns]:
         found = self.found
         yield from (summary.partition_headline(found), "", summary.phase_summary(found))
+        yield from summary.time_remarks(found)
         if len(found.ends) > 1:
-            yield from ("", summary.boundary_summary(found.explanation, self.stability, most=1))
+            yield from ("", summary.change_summary(found, self.stability))
         if steps := summary.step_summary(found):
             yield from ("", steps, summary.STEPS_DIFFER)
+        yield from ("", summary.partition_cost(found), "", summary.model_summary(found))
+        if len(found.ends) > 1:
+            yield from ("", summary.boundary_summary(found.split, found.explanation, most=1))
 
     def remarks(self) -> list[str]:
-        return summary.partition_reasons(self.found)
+        again = [f"To run this again: {self.command}"] if self.found.reasons and self.command else []
+        return summary.partition_reasons(self.found) + again
 
     def page(self) -> str:
         from dlspp_cli.report.pages import partition_page

@@ -26,7 +26,7 @@ class SegmentResult(Result):
     @property
     def command(self) -> str:
         """The command that gives this result again."""
-        return self.origin.command("segment", self.found.split.settings)
+        return self.origin.command("segment", self.found.split.repeatable)
 
     def table(self) -> Columns:
         return segment_table(self.found)
@@ -41,14 +41,15 @@ class SegmentResult(Result):
     def record(self) -> Record:
         split, series = self.found.split, self.found.series
         record = records.data_record(series, series.lengths[0])
-        record |= records.split_record(split, self.table(), self.found.explanation)
+        record |= records.split_record(split, self.table(), self.found.explanation, summary.segment_words(self.found))
         record["settings"]["score"] = split.settings.score
         return record | records.closing(split.reasons, self.notes, self.command)
 
     def summary(self) -> Iterator[str | Columns]:
-        yield from (summary.segments_headline(self.found), "", self.table())
+        yield from (summary.segments_headline(self.found), "", summary.segment_summary(self.found))
         if len(self.found.split.ends) > 1:
-            yield from ("", summary.boundary_summary(self.found.explanation))
+            yield from ("", summary.segment_changes(self.found))
+        yield from ("", summary.cost_line(self.found.split, "Total cost"))
 
     def remarks(self) -> list[str]:
         return summary.reason_lines(self.found.split.reasons, phases=self.found.split.phases)

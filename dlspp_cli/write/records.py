@@ -8,6 +8,7 @@ from dlspp_cli.explain.changes import Explanation
 from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.split import Split
 from dlspp_cli.runtime.notes import Note
+from dlspp_cli.write.descriptions import Describer
 from dlspp_cli.write.text import Columns, Record, as_records
 
 #: Of boundaries.json. It goes up only when a field changes its meaning.
@@ -33,7 +34,7 @@ def history_record(history: History) -> Record:
     }
 
 
-def split_record(split: Split, table: Columns, explanation: Explanation) -> Record:
+def split_record(split: Split, table: Columns, explanation: Explanation, words: Describer) -> Record:
     settings = split.settings
     return {
         "settings": {
@@ -44,17 +45,21 @@ def split_record(split: Split, table: Columns, explanation: Explanation) -> Reco
         },
         "boundaries": split.ends,
         "cost": split.cost,
-        "phases": as_records(table),
+        "phases": as_records({**table, "description": words.phases()}),
         "changes": [
-            vars(change) | {"correlations": [pair._asdict() for pair in change.correlations]}
-            for change in explanation.changes
+            vars(change) | {"correlations": [pair._asdict() for pair in change.correlations], "description": sentence}
+            for change, sentence in zip(explanation.changes, words.boundaries(explanation.changes), strict=True)
         ],
         **elbow_record(split),
     }
 
 
 def elbow_record(split: Split) -> Record:
-    return {"clear_elbow": split.count.clear, "runners_up": split.count.runners_up} if split.count else {}
+    if not (count := split.count):
+        return {}
+    cuts = sorted([*count.kept, *count.dropped])
+    evidence = [{"end": cut.place, "evidence": cut.evidence, "kept": cut.holds} for cut in cuts]
+    return {"clear_elbow": count.clear, "runners_up": count.runners_up, "evidence": evidence}
 
 
 def closing(reasons: dict[str, str], notes: Iterable[Note], command: str) -> Record:

@@ -2,22 +2,31 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.data.phases import spans
 from dlspp_cli.explain.changes import Change, Explanation
+from dlspp_cli.explain.courses import courses_of
 from dlspp_cli.explain.stability import LEVEL, Stability
+from dlspp_cli.explain.timing import COVERED
 from dlspp_cli.pipeline.elbow import Survey
 from dlspp_cli.pipeline.partition import Partition
 from dlspp_cli.pipeline.segment import Segments
+from dlspp_cli.pipeline.split import Split
 from dlspp_cli.runtime.notes import counted, listing, sized
-from dlspp_cli.write.tables import drops, phase_table
+from dlspp_cli.write.descriptions import Describer, in_a_row
+from dlspp_cli.write.plant_time import PlantTime
+from dlspp_cli.write.tables import phase_table, segment_table
 from dlspp_cli.write.text import ColumnLists, readable
 
 STEPS_DIFFER = (
     "Phases need not match recipe steps: a step says what the plant was told to do, "
     "a phase how the variables move together from batch to batch."
 )
-_LETTERS = {"phases": "C", "components": "A", "lags": "d"}
+_LETTERS = {"phases": "C", "components": "A", "lags": "d", "min_length": "L"}
+_MOST_IN_HEADLINE = 6
+_FAR_OFF = 0.02  # of the batch's length
 
 
 def shape_text(aligned: Aligned) -> str:
@@ -25,22 +34,52 @@ def shape_text(aligned: Aligned) -> str:
     return sized(cube.batches, cube.variables, cube.samples)
 
 
+def partition_words(partition: Partition) -> Describer:
+    batches = partition.aligned.batches
+    return Describer(partition.courses, batches.variables, batches.units)
+
+
+def segment_words(segments: Segments) -> Describer:
+    series, fitted = segments.series, segments.approximation
+    noise = (series.load(0).values - fitted).std(axis=0)
+    # A small step beside a large one is why its segment is there, so only the noise limits what is told.
+    return Describer(courses_of(fitted, noise, segments.split.ends, 1e-6), series.variables, series.units)
+
+
 def partition_headline(partition: Partition) -> str:
-    settings, found = partition.settings, partition.split
-    model = "" if partition.lags is None else f", A = {partition.components}, d = {partition.lags}"
-    return (
-        f"{counted(len(found.ends), 'phase')} in {shape_text(partition.aligned)} "
-        f"({settings.method}, cost {settings.cost}{model}): G = {readable(found.cost)}"
-    )
+    ends, clock = partition.ends, PlantTime.of(partition)
+    found = f"{counted(len(ends), 'phase')} in {shape_text(partition.aligned)}"
+    if not clock:
+        return _with_changes(found, "after sample" + "s" * (len(ends) > 2), list(map(str, ends[:-1])))
+    where = "at about" if clock.unit else f"where {clock.label} is about"
+    return _with_changes(found, where, [clock.number(time) for time in clock.times.start.median[1:]], clock.unit)
 
 
 def segments_headline(segments: Segments) -> str:
-    found, series = segments.split, segments.series
-    return (
-        f"{counted(len(found.ends), 'segment')} in {counted(series.lengths[0], 'sample')} × "
-        f"{counted(len(series.variables), 'column')} ({found.settings.method}, cost {found.settings.cost}): "
-        f"total {readable(found.cost)}"
-    )
+    ends, series = segments.split.ends, segments.series
+    size = f"{counted(series.lengths[0], 'sample')} × {counted(len(series.variables), 'column')}"
+    found = f"{counted(len(ends), 'segment')} in {size}"
+    if starts := segment_table(segments).get("start_time"):
+        return _with_changes(found, "at", list(map(str, starts[1:])))
+    return _with_changes(found, "after sample" + "s" * (len(ends) > 2), list(map(str, ends[:-1])))
+
+
+def _with_changes(found: str, where: str, places: list[str], unit: str = "") -> str:
+    if not 0 < len(places) <= _MOST_IN_HEADLINE:
+        return f"{found}."
+    return f"{found}, with {'changes' if places[1:] else 'a change'} {where} {f'{in_a_row(places)} {unit}'.rstrip()}."
+
+
+def cost_line(found: Split, name: str, model: str = "") -> str:
+    settings = found.settings
+    method = settings.method + ", refined" * settings.refine
+    length = f", L = {settings.min_length}" * (settings.min_length != 1)
+    return f"{name} = {readable(found.cost)} ({method}, cost {settings.cost}{model}{length})."
+
+
+def partition_cost(partition: Partition) -> str:
+    model = "" if partition.lags is None else f", A = {partition.components}, d = {partition.lags}"
+    return cost_line(partition.split, "G", model)
 
 
 def reason_lines(reasons: Mapping[str, str], **chosen: object) -> list[str]:
@@ -49,8 +88,7 @@ def reason_lines(reasons: Mapping[str, str], **chosen: object) -> list[str]:
 
 
 def partition_reasons(partition: Partition) -> list[str]:
-    phases = partition.split.phases
-    return reason_lines(partition.reasons, phases=phases, components=partition.components, lags=partition.lags)
+    return reason_lines(partition.reasons, **vars(partition.settings))
 
 
 def survey_reasons(survey: Survey) -> list[str]:
@@ -59,6 +97,44 @@ def survey_reasons(survey: Survey) -> list[str]:
 
 
 def phase_summary(partition: Partition) -> ColumnLists:
+    table, clock = phase_table(partition.split), PlantTime.of(partition)
+    summary: ColumnLists = {"phase": table["phase"], "samples": _sample_ranges(table)}
+    if clock:
+        summary |= {clock.titled("from"): clock.spreads(clock.times.start)}
+        summary |= {clock.titled("lasts"): clock.spreads(clock.times.duration)}
+    return summary | {"what happens": _clauses(partition_words(partition))}
+
+
+def segment_summary(segments: Segments) -> ColumnLists:
+    table = segment_table(segments)
+    times = {title: table[name] for title, name in (("from", "start_time"), ("to", "end_time")) if name in table}
+    described = {"cost": table["cost"], "what happens": _clauses(segment_words(segments))}
+    return {"segment": table["phase"], "samples": _sample_ranges(table), **times, **described}
+
+
+def _sample_ranges(table: ColumnLists) -> list[str]:
+    return [f"{start}–{end}" for start, end in zip(table["start"], table["end"], strict=True)]
+
+
+def _clauses(words: Describer) -> list[tuple[str, ...]]:
+    return [tuple(description.split("; ")) for description in words.phases()]
+
+
+def time_remarks(partition: Partition) -> list[str]:
+    """How to read the phase summary."""
+    clock, usual, remarks = PlantTime.of(partition), partition.timing.usual_ends, []
+    if clock and clock.varies:
+        remarks.append(f"Times are medians over the batches; {COVERED:.0%} of them lie within the brackets.")
+    if np.abs(np.subtract(usual, partition.ends)).max() > max(_FAR_OFF * usual[-1], 1):
+        remarks.append(
+            f"On their own rows the batches usually change after sample {listing(usual[:-1], 12)}. "
+            "The times, the descriptions and batch_phases.csv follow those."
+        )
+    return remarks
+
+
+def model_summary(partition: Partition) -> ColumnLists:
+    """Each phase as the cost sees it."""
     table, explanation = phase_table(partition.split), partition.explanation
     if explanation.structures:
         table["explained"] = [f"{structure.explained:.0%}" for structure in explanation.structures]
@@ -66,25 +142,40 @@ def phase_summary(partition: Partition) -> ColumnLists:
     return table
 
 
-def boundary_summary(explanation: Explanation, stability: Stability | None = None, most: int = 3) -> ColumnLists:
-    """`most` limits how many correlations are named for each boundary."""
+def change_summary(partition: Partition, stability: Stability | None = None) -> ColumnLists:
+    """Each boundary in words."""
+    table: ColumnLists = {"boundary": list(partition.ends[:-1])}
+    if clock := PlantTime.of(partition):
+        table[clock.titled("at")] = clock.spreads(clock.times.start)[1:]
+    if stability:
+        table[f"{LEVEL:.0%} interval"] = [f"{low}–{high}" for low, high in stability.intervals]
+        table["found in"] = [f"{share:.0%}" for share in stability.shares]
+    return table | {"what changes": partition_words(partition).boundaries(partition.explanation.changes)}
+
+
+def segment_changes(segments: Segments) -> ColumnLists:
+    sentences = segment_words(segments).boundaries(segments.explanation.changes)
+    return boundary_summary(segments.split, segments.explanation) | {"what changes": sentences}
+
+
+def boundary_summary(found: Split, explanation: Explanation, most: int = 3) -> ColumnLists:
+    """Each boundary in figures. `most` limits how many correlations are named."""
     changes = explanation.changes
     table: ColumnLists = {
         "boundary": [change.end for change in changes],
         "strength": [change.strength for change in changes],
     }
-    if stability:
-        table[f"{LEVEL:.0%} interval"] = [f"{low}–{high}" for low, high in stability.intervals]
-        table["found in"] = [f"{share:.0%}" for share in stability.shares]
-    if len(explanation.variables) > 1:
-        table["what changes"] = [_change_lines(change, most) for change in changes]
+    if found.count and found.count.ends == found.ends and len(found.count.kept) == len(changes):
+        table["evidence"] = [round(cut.evidence, 2) for cut in found.count.kept]
+    if explanation.structures and len(explanation.variables) > 1:
+        table["correlations"] = [_change_lines(change, most) for change in changes]
     return table
 
 
 def _change_lines(change: Change, most: int) -> tuple[str, ...]:
     parts = [
         f"{verb}: {listing(names, 4)}"
-        for verb, names in (("enters", change.entering), ("leaves", change.leaving), ("course of", change.moving))
+        for verb, names in (("enters", change.entering), ("leaves", change.leaving))
         if names
     ]
     parts += [f"r({a}, {b}) {before:+z.2f} → {after:+z.2f}" for a, b, before, after in change.correlations[:most]]
@@ -110,37 +201,3 @@ def step_summary(partition: Partition) -> ColumnLists | None:
             for start, end in steps
         ],
     }
-
-
-def trial_summary(survey: Survey) -> ColumnLists:
-    trials = survey.trials
-    table: ColumnLists = {
-        "curve": survey.labels,
-        "elbow": [trial.phases for trial in trials],
-        "clear": ["yes" if trial.split.count and trial.split.count.clear else "no" for trial in trials],
-        "G": [trial.split.cost for trial in trials],
-    }
-    if survey.lags is not None:
-        table["held out"] = [trial.held_out_cost for trial in trials]
-    return table | {"phases end at": [listing(trial.split.ends, 12) for trial in trials]}
-
-
-def drop_summary(survey: Survey) -> ColumnLists:
-    """What each added phase saves, to a little past the last elbow."""
-    shown = max(trial.phases for trial in survey.trials) + 3
-    columns = [drops(trial.curve.costs)[1:shown] for trial in survey.trials]
-    counts = range(2, 2 + max(map(len, columns)))
-    padded = ([*column, *[None] * (len(counts) - len(column))] for column in columns)
-    return {"drop at C": list(counts), **dict(zip(survey.labels, padded, strict=True))}
-
-
-def lag_summary(survey: Survey) -> ColumnLists | None:
-    """The evidence for d."""
-    if not survey.above_chance:
-        return None
-    lags = range(len(survey.above_chance))
-    table: ColumnLists = {"lags": list(lags), "components above chance": list(survey.above_chance)}
-    if choice := survey.lag_choice:
-        table["new correlation"] = [None, *(round(value, 2) for value in choice.correlations)][: len(lags)]
-        table["needed"] = [None, *(round(value, 2) for value in choice.needed)][: len(lags)]
-    return table

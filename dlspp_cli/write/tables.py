@@ -1,15 +1,17 @@
 """Results as tables for programs: what goes into CSV files and DataFrames."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from dlspp_cli.data.batches import clock_text
-from dlspp_cli.data.phases import intervals, phase_of_samples
+from dlspp_cli.data.phases import Ends, intervals, phase_of_samples
 from dlspp_cli.explain.stability import Stability
+from dlspp_cli.explain.timing import PhaseTimes
 from dlspp_cli.pipeline.elbow import Trial
 from dlspp_cli.pipeline.segment import Segments
 from dlspp_cli.pipeline.split import Split
-from dlspp_cli.write.text import ColumnLists
+from dlspp_cli.search.settings import SearchSettings
+from dlspp_cli.write.text import ColumnLists, Record
 
 
 def phase_table(split: Split, stability: Stability | None = None) -> ColumnLists:
@@ -26,6 +28,16 @@ def phase_table(split: Split, stability: Stability | None = None) -> ColumnLists
         table["end_low"] = [*(low for low, _ in stability.intervals), None]
         table["end_high"] = [*(high for _, high in stability.intervals), None]
         table["found_share"] = [*stability.shares, None]
+    return table
+
+
+def time_table(times: PhaseTimes | None) -> ColumnLists:
+    """The columns that a clock adds to the phase table: medians over the batches, and then their spread."""
+    if times is None:
+        return {}
+    table = {"start_time": times.start.median, "end_time": times.end.median, "duration": times.duration.median}
+    for name, spread in (("end_time", times.end), ("duration", times.duration)):
+        table |= {f"{name}_low": spread.low, f"{name}_high": spread.high}
     return table
 
 
@@ -55,22 +67,33 @@ def drops(costs: Sequence[float]) -> list[float | None]:
     return [None, *(before - after for before, after in pairwise(costs))]
 
 
-def curve_table(trials: Sequence[Trial]) -> ColumnLists:
-    """A row for each point of each cost curve."""
+def curve_table(trials: Sequence[Trial], command: Callable[[SearchSettings], str] | None = None) -> ColumnLists:
+    """A row for each point of each cost curve, and one for a chosen partition that is not on its curve."""
     rows = [
-        {
-            "method": trial.curve.method,
+        row | ({"command": command(settings)} if command else {})
+        for trial in trials
+        for row, settings in _points(trial)
+    ]
+    return {name: [row[name] for row in rows] for name in rows[0]}
+
+
+def _points(trial: Trial) -> Iterator[tuple[Record, SearchSettings]]:
+    def row(method: str, count: int, cost: float, drop: float | None, held_out: float | None, ends: Ends) -> Record:
+        return {
+            "method": method,
             "components": trial.components,
             "phases": count,
             "cost": cost,
             "drop": drop,
-            "held_out_cost": trial.held_out[count - 1] if trial.held_out else None,
-            "chosen": int(count == trial.phases),
+            "held_out_cost": held_out,
+            "chosen": int(count == trial.phases and ends == split.ends),
             "boundaries": " ".join(map(str, ends)),
         }
-        for trial in trials
-        for count, (cost, drop, ends) in enumerate(
-            zip(trial.curve.costs, drops(trial.curve.costs), trial.curve.partitions, strict=True), 1
-        )
-    ]
-    return {name: [row[name] for row in rows] for name in rows[0]}
+
+    curve, split = trial.curve, trial.split
+    for count, (cost, drop, ends) in enumerate(zip(curve.costs, drops(curve.costs), curve.partitions, strict=True), 1):
+        held_out = trial.held_out[count - 1] if trial.held_out else None
+        yield row(curve.method, count, cost, drop, held_out, ends), trial.settings_at(count)
+    if not trial.on_curve:
+        method = "refined" if split.settings.refine else split.settings.method
+        yield row(method, trial.phases, split.cost, None, trial.held_out_cost, split.ends), split.repeatable

@@ -1,0 +1,48 @@
+"""The phases' times for people, in the unit that they read best in."""
+
+from dataclasses import dataclass
+
+from dlspp_cli.explain.timing import PhaseTimes, Spread
+from dlspp_cli.pipeline.partition import Partition
+from dlspp_cli.write.descriptions import rounded
+
+
+@dataclass(frozen=True)
+class PlantTime:
+    """One `unit` is `size` of the clock's own, and `tick` is the usual time between two samples.
+
+    Where the unit is not known it is empty, and the `label` is the time column's name.
+    """
+
+    times: PhaseTimes
+    size: float
+    unit: str
+    label: str
+    tick: float
+
+    @classmethod
+    def of(cls, partition: Partition, in_own_unit: bool = False) -> "PlantTime | None":
+        """None without a clock."""
+        if (times := partition.timing.times) is None:
+            return None
+        from dlspp_cli.write.review import duration_unit
+
+        whole = times.end.median[-1]
+        size, unit = duration_unit(partition.aligned.batches.roles, 0 if in_own_unit else whole / len(partition.ends))
+        column = unit.removeprefix("in ")
+        return cls(times, size, unit if column == unit else "", column, whole / partition.ends[-1])
+
+    @property
+    def varies(self) -> bool:
+        return self.times.duration.low != self.times.duration.high
+
+    def titled(self, title: str) -> str:
+        return f"{title} [{self.label}]"
+
+    def number(self, time: float) -> str:
+        return rounded(time / self.size, self.tick / self.size)
+
+    def spreads(self, spread: Spread) -> list[str]:
+        """'18 (16.5–20)' for each phase, or the median alone where the batches agree."""
+        texts = zip(*(map(self.number, times) for times in spread), strict=True)
+        return [middle if low == high else f"{middle} ({low}–{high})" for low, middle, high in texts]
