@@ -7,7 +7,6 @@ from dlspp_cli.choose.placement import likeliest_cut
 from dlspp_cli.choose.recurrence import abruptness, in_own_errors, recurrence
 from dlspp_cli.choose.significance import BoundaryTest, Verdict
 from dlspp_cli.choose.witnesses import Witnesses
-from dlspp_cli.costs.q import QCost
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import find_partitions
 
@@ -23,9 +22,8 @@ _MOST_ROWS = 6000
 
 
 class StructureTest(BoundaryTest):
-    """With the components and lags of `cost`."""
-
-    def __init__(self, witnesses: Witnesses, cost: QCost, min_length: int) -> None:
+    def __init__(self, witnesses: Witnesses, components: int, lags: int, min_length: int) -> None:
+        cost = witnesses.cost(components, lags)
         super().__init__(cost, min_length)
         self._witnesses, self._scatters = witnesses, cost.scatters
         self._components = cost.components + 1  # two phases span more than either
@@ -84,21 +82,21 @@ class StructureTest(BoundaryTest):
         return recurrence(differences) / self._recurs, abruptness(differences, jumps) / _ABRUPT
 
 
-class DynamicsTest(BoundaryTest):
-    """Adds to the `known` boundaries, which `unlagged` found, those that only the lags show."""
+class EitherTest(BoundaryTest):
+    """Adds to the `known` boundaries, which the `first` test found, those that only the `second` can see."""
 
-    def __init__(self, unlagged: BoundaryTest, lagged: BoundaryTest, known: Ends) -> None:
-        super().__init__(lagged.cost, lagged.min_length)
-        self._unlagged, self._lagged, self._known = unlagged, lagged, known
-        self.first_tried = 2 * len(known) + 4
+    def __init__(self, first: BoundaryTest, second: BoundaryTest, known: Ends) -> None:
+        super().__init__(second.cost, second.min_length)
+        self._first, self._second, self._known = first, second, known
+        self.first_tried = 2 * len(known) + 8
 
     def _judge(self, start: int, cut: int, end: int) -> Verdict:
-        plain = self._unlagged.verdict(start, cut, end)
+        plain = self._first.verdict(start, cut, end)
         if plain.holds:
             return plain
-        return max(plain, self._lagged.verdict(start, cut, end), key=lambda verdict: verdict.evidence)
+        return max(plain, self._second.verdict(start, cut, end), key=lambda verdict: verdict.evidence)
 
     def proposals(self, count: int) -> Ends:
-        further = np.array(self._lagged.proposals(count))
+        further = np.array(self._second.proposals(count))
         apart = np.abs(further[:, None] - self._known).min(axis=1) >= self.min_length
         return tuple(sorted([*self._known, *further[apart].tolist()]))

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from dlspp_cli.choose.among_batches import DynamicsTest, StructureTest
+from dlspp_cli.choose.among_batches import EitherTest, StructureTest
 from dlspp_cli.choose.elimination import Elimination
-from dlspp_cli.choose.significance import BoundaryTest
 from dlspp_cli.choose.witnesses import Witnesses
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.maths.arrays import Floats
@@ -27,11 +26,24 @@ class BatchTests:
     def _witnesses(self) -> Witnesses:
         return Witnesses(self._statistics, self._pace() if self._pace else None)
 
+    @cached_property
+    def _moves(self) -> Witnesses | None:
+        return self._witnesses.moves()
+
     def elimination(self, components: int, lags: int, min_length: int) -> Elimination:
-        if (key := (components, lags, min_length)) not in self._made:
-            test: BoundaryTest = StructureTest(self._witnesses, self._witnesses.cost(components, lags), min_length)
-            if lags:
-                unlagged = self.elimination(components, 0, min_length)
-                test = DynamicsTest(unlagged.test, test, unlagged.passed.ends)
-            self._made[key] = Elimination(test)
-        return self._made[key]
+        """The readings are asked first, then their moves where those say more, and then the lags."""
+        key = components, lags, min_length
+        if key in self._made:
+            return self._made[key]
+        test = StructureTest(self._witnesses, components, lags, min_length)
+        if lags:
+            made = _extended(self.elimination(components, 0, min_length), test)
+        elif self._moves:
+            made = _extended(Elimination(test), StructureTest(self._moves, components, 0, min_length))
+        else:
+            made = Elimination(test)
+        return self._made.setdefault(key, made)
+
+
+def _extended(known: Elimination, further: StructureTest) -> Elimination:
+    return Elimination(EitherTest(known.test, further, known.passed.ends))

@@ -42,7 +42,7 @@ def shortest_errors(cost: SeriesCost) -> Floats:
 
 
 def least_variance(cost: SeriesCost, errors: Floats) -> float:
-    """What even a stretch of equal readings may hide: the usual of the shortest `errors`, and a last digit that flickers."""
+    """What even equal readings may hide: the usual one of the shortest `errors`, or a last digit that flickers."""
     flicker = sum(_last_digit(column) ** 2 / 2 for column in cost.series.T)
     return max(float(median(errors)), flicker, float(cost.tolerance), 1e-300)
 

@@ -1,5 +1,7 @@
 """The batches and variables that a boundary is tested on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dlspp_cli.costs.cube_statistics import CubeStatistics
@@ -11,16 +13,20 @@ from dlspp_cli.prepare.scatter import Scatters
 
 _MOST_BATCHES = 128
 _EVEN_PACE = 1.4
+#: Differences last if readings that are a tenth of the batch apart correlate by this much.
+_STRETCHES, _LASTING = 10, 0.25
 
 
 class Witnesses:
     """Up to 128 batches, standardized. `pace` is the time from each sample to the next.
 
+    `reach` is how many samples back a value was made from: 1 for moves.
+
     A tag that mostly repeats its last reading (a switch, a coarse or a held one) changes its correlations whenever it
     crosses a level or is renewed. Such tags are left out, unless they are half of all.
     """
 
-    def __init__(self, statistics: CubeStatistics, pace: Floats | None) -> None:
+    def __init__(self, statistics: CubeStatistics, pace: Floats | None, reach: int = 0) -> None:
         self._statistics, cube, cells = statistics, statistics.cube, statistics.cells
         chosen = cube.select(even_windows(cube.batches, _MOST_BATCHES)[0])
         live = cells.deviation[:, 1:] > 0
@@ -32,10 +38,27 @@ class Witnesses:
         self._kept = np.flatnonzero(~stepwise | (2 * stepwise.sum() >= len(stepwise)))
         self._all = len(self._kept) == len(stepwise)
         self._values = np.array(parts) if self._all else np.array(parts).take(self._kept, axis=2)
-        self.batches, self._pace = chosen.batches, pace
+        self.batches, self._chosen, self._pace, self._reach = chosen.batches, chosen, pace, reach
+
+    def moves(self) -> "Witnesses | None":
+        """The same batches' moves from sample to sample, if the batches keep their differences for long.
+
+        Offsets and random walks can drown the readings' loadings, but they leave those of the moves alone.
+        """
+        values, chosen = self._values[:, :: -(-self._values.shape[1] // _STRETCHES)], self._chosen
+        if chosen.samples < _STRETCHES or (values[:, 1:] * values[:, :-1]).sum() <= _LASTING * np.square(values).sum():
+            return None
+
+        def load(indices: Ints) -> Floats:
+            readings = chosen.load(indices)
+            return np.diff(readings, prepend=readings[:, :, 1:2])
+
+        statistics = CubeStatistics(replace(chosen, load=load))
+        return Witnesses(statistics, self._pace, reach=1) if len(statistics.cells.varying) > 1 else None
 
     def can_tell(self, start: int, end: int, lags: int) -> bool:
         """Whether these samples can be compared. Where the logging pace changes, so does what a lag means."""
+        lags += self._reach
         if lags and self._pace is not None:
             pace = self._pace[max(start - lags, 0) : end - 1]
             if pace.max() > _EVEN_PACE * pace.min():

@@ -35,7 +35,7 @@ class Spread(NamedTuple):
 
 
 class PhaseTimes(NamedTuple):
-    """In the clock's unit. A phase's first and last row count from the batch's first; it lasts until the next starts."""
+    """In the clock's unit. A phase's first and last row count from the batch's first. It lasts up to the next."""
 
     start: Spread
     end: Spread

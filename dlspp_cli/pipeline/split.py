@@ -68,7 +68,7 @@ class Split:
         return self.curve_of("bottom-up" if settings.method == "exact" and not settings.max_phases else settings.method)
 
     def curve_of(self, method: str) -> Curve:
-        """One search's curve, by default reaching a little past this partition. An L chosen for that one is not used."""
+        """One search's curve, by default reaching a little past this partition. It takes no auto L."""
         most = self.settings.max_phases or min(max(_CURVE_LENGTH, len(self.ends) + 5), LONGEST_CURVE)
         return find_curve(self.ranking, method, most, _given_length(self.asked))
 

@@ -52,7 +52,7 @@ def timeline(partitions: Mapping[str, Ends], aligned: Aligned) -> Chart:
 
 
 def curve_charts(trials: Sequence[Trial], names: Sequence[str], title: str = "G") -> dict[str, Chart]:
-    """The cost against C, and what each added phase saves. A ring marks the chosen partition, on its curve or off it."""
+    """The cost against C, and what each added phase saves. A ring marks the chosen partition."""
     costs: list[dict[str, Any]] = []
     savings: list[dict[str, Any]] = []
     for index, (trial, name) in enumerate(zip(trials, names, strict=True)):
