@@ -110,3 +110,22 @@ def least_by_full_table(cost, phases, min_length=1):
     for _ in range(phases - 1):
         best = (best[:, None] + table).min(axis=0)
     return best[-1]
+
+
+def loading_changes(rows, cut, covariance, axes, components):
+    """Each batch's change of correlation at `cut`, by least squares: as a step alone, and as a step beside a line."""
+    time, found = np.arange(rows.shape[1]), [[], []]
+    for batch in rows:
+        influences = [np.outer(row, row) - covariance * np.add.outer(row**2, row**2) / 2 for row in batch]
+        turned = np.array([(axes[:, -components:].T @ influence @ axes).ravel() for influence in influences])
+        for changes, terms in zip(found, ([time**0], [time**0, time]), strict=True):
+            step = np.linalg.lstsq(np.column_stack([time >= cut, *terms]), turned)[0][0]
+            changes.append(step / (np.square(batch).mean() + 0.05))
+    return np.array(found)
+
+
+def cheapest_chain(costs):
+    """Of all ways to pass the columns of rows × phases in order."""
+    rows, phases = costs.shape
+    ways = ((*cuts, rows) for cuts in combinations(range(1, rows), phases - 1))
+    return min(ways, key=lambda ends: costs[range(rows), np.repeat(range(phases), np.diff([0, *ends]))].sum())

@@ -27,6 +27,8 @@ class StructureTest(BoundaryTest):
         super().__init__(cost, min_length)
         self._witnesses, self._scatters = witnesses, cost.scatters
         self._components = cost.components + 1  # two phases span more than either
+        if witnesses.batches < 3:
+            self.obstacle = "it takes three batches to see a boundary recur"
         self._noise_floor = self._late_drop()
         # One standard error more than the best of so many places shows by chance.
         self._recurs = float(np.sqrt(2 * np.log(cost.samples))) + 1
@@ -40,7 +42,7 @@ class StructureTest(BoundaryTest):
 
     def _judge(self, start: int, cut: int, end: int) -> Verdict:
         lags, samples = self._scatters.lags, self.cost.samples
-        if cut - start < lags + 2 or end - cut < 2:
+        if self.obstacle or cut - start < lags + 2 or end - cut < 2:
             return Verdict(cut, 0.0, 0.0)
         cut = likeliest_cut(self._scatters, start, cut, end, self.min_length, 4 * _CLOSEST)
         start += lags  # those slices still hold the phase before
@@ -88,7 +90,7 @@ class EitherTest(BoundaryTest):
     def __init__(self, first: BoundaryTest, second: BoundaryTest, known: Ends) -> None:
         super().__init__(second.cost, second.min_length)
         self._first, self._second, self._known = first, second, known
-        self.first_tried = 2 * len(known) + 8
+        self.first_tried, self.obstacle = 2 * len(known) + 8, first.obstacle
 
     def _judge(self, start: int, cut: int, end: int) -> Verdict:
         plain = self._first.verdict(start, cut, end)

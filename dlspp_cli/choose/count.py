@@ -9,7 +9,7 @@ from dlspp_cli.data.phases import Ends
 from dlspp_cli.runtime.notes import listing
 
 #: A count is clear if no cut's evidence is within this factor of what is needed.
-MARGIN = 1.25
+MARGIN = 1.5
 
 _by_evidence = attrgetter("evidence")
 
@@ -52,6 +52,8 @@ def choose_count(elimination: Elimination, most: int | None = None) -> Count:
     if most is not None and most < count:
         reason = f"--max-phases stops short of the {count} phases that pass the test"
         return replace(found, ends=elimination.refined(most), reason=reason, runners_up=(count,))
+    if obstacle := elimination.test.obstacle:
+        return replace(found, reason=f"{obstacle}; give --phases", runners_up=(2,))
     drifts = count == 1 and any(cut.difference > MARGIN for cut in found.dropped)
     too_few = drifts or (miss is not None and miss.evidence * MARGIN > 1)
     gradual = [cut.place for cut in found.kept if cut.gradual]

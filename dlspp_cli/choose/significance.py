@@ -31,6 +31,8 @@ class BoundaryTest(ABC):
 
     #: How many of the bottom-up search's phases are tested at first.
     first_tried = 32
+    #: Why no cut can pass, if none can.
+    obstacle = ""
 
     def __init__(self, cost: Cost, min_length: int) -> None:
         self.cost, self.min_length = cost, min_length

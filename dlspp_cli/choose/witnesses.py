@@ -59,11 +59,10 @@ class Witnesses:
     def can_tell(self, start: int, end: int, lags: int) -> bool:
         """Whether these samples can be compared. Where the logging pace changes, so does what a lag means."""
         lags += self._reach
-        if lags and self._pace is not None:
-            pace = self._pace[max(start - lags, 0) : end - 1]
-            if pace.max() > _EVEN_PACE * pace.min():
-                return False
-        return self.batches > 2
+        if not lags or self._pace is None:
+            return True
+        pace = self._pace[max(start - lags, 0) : end - 1]
+        return bool(pace.max() <= _EVEN_PACE * pace.min())
 
     def cost(self, components: int, lags: int) -> QCost:
         """The Q cost of these variables in all the batches."""

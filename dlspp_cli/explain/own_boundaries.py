@@ -13,6 +13,8 @@ from dlspp_cli.maths.interpolate import bridged
 _ROUNDS = 3
 #: Of a feature's variance over all phases. Without it, one that stands still in a phase would decide alone.
 _LEAST_VARIANCE = 0.01
+#: In deviations. A move counts for no more, since the jump from one phase to the next is usual in neither.
+_WILD_MOVE = 4.0
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,10 @@ class PhaseChain:
         return best_ends(self._costs(_features(values)))
 
     def _costs(self, rows: Floats) -> Floats:
+        most = np.repeat([np.inf, _WILD_MOVE**2], rows.shape[1] // 2)
         phases = zip(self.means, self.variances, strict=True)
-        return np.column_stack([np.nansum((rows - mean) ** 2 / var + np.log(var), axis=1) for mean, var in phases])
+        costs = (np.minimum((rows - means) ** 2 / variances, most) + np.log(variances) for means, variances in phases)
+        return np.column_stack([np.nansum(by_feature, axis=1) for by_feature in costs])
 
 
 def _features(values: Floats) -> Floats:

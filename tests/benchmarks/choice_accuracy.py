@@ -1,43 +1,47 @@
 """How often `auto` and the bootstrap are right: `python -m tests.benchmarks.choice_accuracy [FIRST_SEED]`."""
 
+import itertools
 import sys
 import time
 import warnings
 
 import numpy as np
+import pytest
 from kneed import KneeLocator
 
 from dlspp_cli import PhasePartitioner
 from tests.benchmarks.timing import heading, row
 from tests.processes import draw
+from tests.sensors import KINDS, draw_kind
 
 
 def share(hits):
-    return f"{np.mean(hits):.0%} of {len(hits)}"
+    return f"{np.mean(hits):.1%} of {len(hits)}"
 
 
 def plain_knee(found):
-    curve = found.cost_curve_
+    curve = found.cost_curve_.query("method == 'bottom-up'")
     with warnings.catch_warnings(action="ignore"):
         return KneeLocator(curve["phases"], curve["cost"], curve="convex", direction="decreasing").knee
 
 
-def counting(name, processes):
-    counted, placed, kneed = [], [], []
-    for process in processes:
-        found = PhasePartitioner().fit(process.values)
-        counted.append(len(found.boundaries_) == len(process.ends))
-        reach = found.settings_["lags"] + 2
-        placed.append(counted[-1] and np.abs(np.subtract(found.boundaries_, process.ends)).max() <= reach)
-        kneed.append(plain_knee(found) == len(process.ends))
-    row(f"{name}: C is right", share(counted), share(kneed))
-    return placed
+def outcome(process):
+    """Whether the phases are the true ones, whether they are marked clear, and whether kneed has their count."""
+    found = PhasePartitioner().fit(process.data)
+    right = found.boundaries_ == pytest.approx(process.ends, abs=found.settings_["lags"] + 2)
+    return right, found.result_.record()["clear_elbow"], plain_knee(found) == len(process.ends)
+
+
+def counting(name, outcomes):
+    right, clear, kneed = np.array(outcomes).T
+    row(name, share(right), share(clear), share(right[clear]), share(kneed))
+    return outcomes
 
 
 def lag_order(seeds):
     for order in range(3):
         found = (PhasePartitioner().fit(draw(seed, order=order).values) for seed in seeds[order::3])
-        row(f"lag order {order}: d is right", share([one.settings_["lags"] == order for one in found]), "")
+        row(f"lag order {order}: d is right", share([one.settings_["lags"] == order for one in found]))
 
 
 def coverage(processes):
@@ -48,14 +52,18 @@ def coverage(processes):
         for end in process.ends[:-1]:
             covered.append(len(found) and ((found["end_low"] <= end) & (end <= found["end_high"])).any())
         widths += list(found["end_high"] - found["end_low"] + 1) if len(found) else []
-    row(f"90% intervals cover the true boundary (median width {np.median(widths):.0f})", share(covered), "")
+    row(f"90% intervals cover the true boundary (median width {np.median(widths):.0f})", share(covered))
 
 
 if __name__ == "__main__":
     first = int(sys.argv[1]) if sys.argv[1:] else int(time.time())
-    heading(f"Generated processes, from seed {first}", "", "dlspp", "kneed")
-    placed = counting("1 to 8 phases", (draw(first + number) for number in range(200)))
-    row("… and every boundary is within d + 2 samples", share(placed), "")
-    counting("one phase", (draw(first + number, phases=1) for number in range(200, 300)))
+    columns = "true phases", "marked clear", "of those, right", "kneed's C is right"
+    heading(f"Generated processes, from seed {first}", "", *columns)
+    seeds, every = itertools.count(first + 1000), []
+    for kind in KINDS:
+        every += counting(kind, [outcome(draw_kind(kind, next(seeds))) for _ in range(100)])
+    counting("all", every)
+    counting("one phase, of any kind", [outcome(draw_kind(kind, next(seeds), 1)) for kind in list(KINDS) * 12])
+    heading("Lags and intervals", "", "dlspp")
     lag_order(range(first + 300, first + 450))
     coverage(draw(first + number) for number in range(450, 550))

@@ -1,5 +1,7 @@
 """C, A and d from the data, and the evidence for each boundary."""
 
+import csv
+import io
 import shlex
 
 import numpy as np
@@ -84,6 +86,38 @@ def test_elbow_suggests_what_partition_does():
     assert [curve["components"] for curve in survey["curves"]] == [1, 2, 3, 4, 5]
     assert survey["curves"][1]["boundaries"] == found["boundaries"]
     assert result(*shlex.split(survey["command"])[1:])["boundaries"] == found["boundaries"]
+
+
+def test_each_partition_of_elbow_has_the_command_that_gives_it():
+    options = ["elbow", FERMENTER, "-A", "1-2", "--method", "bottom-up,top-down", "--max-phases", 5]
+    rows, curves = list(csv.DictReader(io.StringIO(run(*options).out))), result(*options)["curves"]
+    for row in rows:
+        again = result(*shlex.split(row["command"])[1:])
+        assert (" ".join(map(str, again["boundaries"])), again["cost"]) == (
+            row["boundaries"],
+            pytest.approx(float(row["cost"])),
+        )
+    assert [row["command"] for row in rows if row["chosen"] == "1"] == [curve["command"] for curve in curves]
+    shown = run(*options, "--format", "table").out
+    assert all(curve["command"] in shown for curve in curves)
+
+
+def test_the_reason_the_evidence_and_the_curve_tell_one_story(tmp_path):
+    found = result("partition", FERMENTER, "-o", tmp_path)
+    kept = {cut["end"]: cut["evidence"] for cut in found["evidence"] if cut["kept"]}
+    rival = max(cut["evidence"] for cut in found["evidence"] if not cut["kept"])
+    assert (list(kept), rival < 1 <= min(kept.values())) == (found["boundaries"][:-1], True)
+    assert all(f"{evidence:.2f} times" in found["reasons"]["phases"] for evidence in (min(kept.values()), rival))
+    [chosen] = [
+        row for row in csv.DictReader(io.StringIO((tmp_path / "elbow.csv").read_text())) if row["chosen"] == "1"
+    ]
+    assert (chosen["boundaries"], float(chosen["cost"])) == ("36 80 136 160", found["cost"])
+
+
+def test_the_evidence_for_the_components_gives_their_count():
+    survey = result("elbow", FERMENTER, "-d", 0)
+    evidence = survey["component_evidence"]
+    assert sum(share >= evidence["needed"] for share in evidence["shares_above_chance"]) == 2
 
 
 def test_held_out_cost_is_a_pca_of_the_other_half(tmp_path):

@@ -30,7 +30,7 @@ def test_files_and_standard_input_give_the_known_phases(name):
 
 def test_a_pipe_gets_only_the_phase_table():
     done = run("partition", FERMENTER)
-    assert done.out.splitlines()[0] == "phase,start,end,length,cost"
+    assert done.out.splitlines()[0].startswith("phase,start,end,length,cost,start_time,end_time,duration,")
     assert len(rows(done.out)) == 4
     assert all(f"{letter} = " in done.err for letter in "CAd")
 

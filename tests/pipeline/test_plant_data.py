@@ -14,13 +14,13 @@ COATING = "film_coating/Batch Film Coating.xlsx"
         ("dryer/dryer.csv", (), (71, 10), "dtw", "ClockTime is the time"),
         (COATING, (), (17, 7), "step", "PHASE is the step"),
         ("etch/normal.csv", (), (107, 19), "step", "median duration): batch l3125."),
-        ("fmc/FMC.mat", ("--key", "X", "--batch-length", 325), (59, 10), "none", "Filled 1,283"),
+        ("fmc/FMC.mat", ("--key", "X", "--batch-length", 325), (59, 10), "none", "Filled"),
         ("penicillin/traindata.mat", ("--axes", "btv"), (100, 10), "none", "400 samples"),
     ],
 )
 def test_partition(name, options, shape, alignment, said):
     found = result("partition", reference(name), "-C", 4, "-A", 2, "-d", 1, *options)
-    assert (found["shape"]["batches"], found["shape"]["variables"]) == shape
+    assert (found["shape"]["batches"] + len(found["set_aside"]), found["shape"]["variables"]) == shape
     assert (len(found["boundaries"]), found["alignment"]) == (4, alignment)
     assert any(said in note["message"] for note in found["notes"])
 

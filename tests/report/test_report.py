@@ -40,10 +40,10 @@ def opened(browser, folder):
 @pytest.mark.parametrize(
     ("command", "charts"),
     [
-        (["partition", SAMPLES / "export.csv", "--bootstrap", 5], 14),
+        (["partition", SAMPLES / "export.csv", "--bootstrap", 5], 15),
         (["partition", SAMPLES / "fermenter.npz", "--cost", "line", "-C", 1], 11),
-        (["elbow", SAMPLES / "fermenter.npz"], 3),
-        (["segment", SAMPLES / "flow.csv"], 3),
+        (["elbow", SAMPLES / "fermenter.npz"], 4),
+        (["segment", SAMPLES / "flow.csv"], 4),
     ],
 )
 def test_every_chart_is_drawn(browser, tmp_path, command, charts):
@@ -74,6 +74,7 @@ def test_names_stay_text_in_the_report(browser, hostile, tmp_path):
     page = opened(browser, tmp_path)
     titles = page.locator("[id^=variable-] .gtitle").all_text_contents()
     assert [title for title in titles if "wipe" not in title] == [name for name in NAMES if "wipe" not in name]
+    assert any(name in page.locator("table").first.inner_text() for name in (NAMES[0], NAMES[5]))
     assert page.locator("h1").inner_text() == "2 phases in <i>data.npz"
 
 
