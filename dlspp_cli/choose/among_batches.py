@@ -5,15 +5,13 @@ import numpy as np
 from dlspp_cli.choose.loadings import difference_and_jump, loading_changes, whitening
 from dlspp_cli.choose.placement import likeliest_cut
 from dlspp_cli.choose.recurrence import abruptness, in_own_errors, recurrence
-from dlspp_cli.choose.significance import BoundaryTest, Verdict
+from dlspp_cli.choose.significance import LARGE, BoundaryTest, Verdict
 from dlspp_cli.choose.witnesses import Witnesses
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import find_partitions
 
 #: In standard errors.
 _ABRUPT = 2.5
-#: Of the two phases' variance. One model cannot serve both sides of such a change, however gradual it is.
-_LARGE = 0.1
 #: Times the noise floor.
 _HELPS = 3.0
 #: The samples on either side in the closest view. Each further view is three times as wide.
@@ -53,7 +51,7 @@ class StructureTest(BoundaryTest):
         saving, around = self.cost.merge_costs(np.array(starts), np.array([cut, cut]), np.array(ends)).tolist()
         helps = max(min(saving, around), 0.0) / (_HELPS * self._noise_floor)
         variance = float(np.ptp(self._scatters.running_trace[[start, end]])) / self._scatters.batches
-        large = min(recurs, saving / (_LARGE * variance)) if variance else 0.0
+        large = min(recurs, saving / (LARGE * variance)) if variance else 0.0
         return Verdict(cut, min(helps, max(step, large)), min(helps, recurs), gradual=step < 1)
 
     def _best_view(self, start: int, cut: int, end: int) -> tuple[float, float]:

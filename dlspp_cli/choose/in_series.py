@@ -3,7 +3,7 @@
 import numpy as np
 
 from dlspp_cli.choose.noise import description_length, independent_columns, least_variance, shortest_errors
-from dlspp_cli.choose.significance import BoundaryTest, Verdict
+from dlspp_cli.choose.significance import LARGE, BoundaryTest, Verdict
 from dlspp_cli.costs.series import SeriesCost
 from dlspp_cli.search.find import LONGEST_CURVE, find_partitions
 from dlspp_cli.search.top_down import best_split
@@ -11,8 +11,6 @@ from dlspp_cli.search.top_down import best_split
 _MOST_ORDERS = 4
 #: A cut that divides the error by this much marks a change, however slowly that settles. Halving a ramp gives 4.
 _PLAIN_CHANGE = 8.0
-#: A mean trajectory does not wander by chance, so there a gradual change need only save this share of the whole cost.
-_LARGE = 0.02
 
 
 class SeriesTest(BoundaryTest):
@@ -34,6 +32,8 @@ class SeriesTest(BoundaryTest):
         before, after = (max(float(np.vdot(left, left)) / length, self._floor) for left in (whole, parted))
         # The price of BIC, for one column. The place is paid for twice and a bit, since it is the best of all.
         price = float(np.log(length) + (2 * np.log(cost.samples) + 3) / self._columns)
+        # The mean of very few samples keeps the noise's heavy tail, and a spike's two cuts rest on the same evidence.
+        price *= 1 + 1.5 / min(cut - start, end - cut)
         spread = self._spread or 0.0
         differs = max(length * float(np.log((before + spread) / (after + spread))) / price, 0.0)
         orders = min(1 + length // 64, _MOST_ORDERS)
@@ -42,8 +42,8 @@ class SeriesTest(BoundaryTest):
         ) / price
         if self._spread is None:
             large = float(np.log(before / after) / np.log(_PLAIN_CHANGE))
-        else:
-            large = length * (before - after) / (_LARGE * self._whole_cost + self._floor)
+        else:  # a mean trajectory does not wander by chance
+            large = length * (before - after) / (LARGE * self._whole_cost + self._floor)
         return Verdict(cut, min(differs, max(step, large, 0.0)), differs, gradual=step < 1)
 
     def _down_to_noise(self, roughness: float) -> int:

@@ -1,8 +1,8 @@
 """The strongest linear relation that each lag adds, as a canonical correlation between scores.
 
 Sensor noise makes a fitted autoregression keep gaining from further lags, by averaging. So a lag counts only for what
-averaging cannot give: a new direction in the past that predicts the future, the last partial correlation well past one
-half, or a delay after which all correlation stops.
+averaging cannot give: a new direction in the past that predicts the future, or a delay after which all correlation
+stops.
 """
 
 import numpy as np
@@ -13,7 +13,6 @@ from dlspp_cli.maths.pca import has_variance, principal_axes
 _ABOVE_CHANCE = 1.3
 #: The weakest correlation worth a first lag. It triples with each further one, since lags also blur the boundaries.
 _WEAKEST = 0.03
-_BEYOND_AVERAGING = 0.6
 _SUDDEN_STOP = 4.0
 
 
@@ -21,7 +20,6 @@ def new_relations(scatter: Floats, size: int, rows: int) -> tuple[list[float], l
     """For each lag in the older half of a lagged scatter of `size` scores: its correlation, and what it must pass."""
     half = len(scatter) // 2
     future, direct = slice(half), _direct_correlations(scatter, size)
-    partial = [_partial_correlation(scatter, size, lag) for lag in range(1, len(direct) + 1)]
     strongest: list[float] = []
     needed: list[float] = []
     known = 0
@@ -29,11 +27,8 @@ def new_relations(scatter: Floats, size: int, rows: int) -> tuple[list[float], l
         correlations = np.append(_canonical(scatter, future, slice(half, half + lag * size)), np.zeros(known + 1))
         chance = (np.sqrt(max(half - known, 0)) + np.sqrt(max(lag * size - known, 0))) / np.sqrt(rows)
         needed.append(min(max(_ABOVE_CHANCE * chance, _WEAKEST * 3 ** (lag - 1)), 1.0))
-        last_partial = max(partial[lag:], default=1) <= _BEYOND_AVERAGING < partial[lag - 1]
-        last_direct = _SUDDEN_STOP * max(direct[lag:], default=1) < direct[lag - 1]
-        strongest.append(
-            max(float(correlations[known]), partial[lag - 1] * last_partial, direct[lag - 1] * last_direct)
-        )
+        stops = _SUDDEN_STOP * max(direct[lag:], default=1) < direct[lag - 1]
+        strongest.append(max(float(correlations[known]), direct[lag - 1] * stops))
         known = max(known, int((correlations > needed[-1] / _ABOVE_CHANCE).sum()))
     return strongest, needed
 
@@ -41,15 +36,6 @@ def new_relations(scatter: Floats, size: int, rows: int) -> tuple[list[float], l
 def _direct_correlations(scatter: Floats, size: int) -> list[float]:
     older = (slice(first, first + size) for first in range(size, len(scatter), size))
     return [float(_canonical(scatter, slice(size), block).max(initial=0)) for block in older]
-
-
-def _partial_correlation(scatter: Floats, size: int, lag: int) -> float:
-    """Between the newest scores and those at `lag`, given all between."""
-    outer, between = np.r_[:size, lag * size : (lag + 1) * size], slice(size, lag * size)
-    given = scatter[outer, between] @ _whitener(scatter[between, between]) if lag > 1 else np.empty((2 * size, 0))
-    # What the scores between determine exactly leaves only round-off, which the ridge keeps from correlating.
-    rest = scatter[np.ix_(outer, outer)] - given @ given.T + 1e-9 * scatter.max() * np.eye(2 * size)
-    return float(_canonical(rest, slice(size), slice(size, None)).max(initial=0))
 
 
 def _canonical(scatter: Floats, first: slice, second: slice) -> Floats:

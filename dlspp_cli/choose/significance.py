@@ -8,6 +8,9 @@ from dlspp_cli.costs.base import Cost
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import find_partitions
 
+#: A change that the batches share counts, however gradual, if it saves this share of what there is to explain.
+LARGE = 0.1
+
 
 class Verdict(NamedTuple):
     """Where a cut belongs, and the evidence for it as a multiple of what is needed.
