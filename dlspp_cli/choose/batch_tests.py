@@ -46,4 +46,4 @@ class BatchTests:
 
 
 def _extended(known: Elimination, further: StructureTest) -> Elimination:
-    return Elimination(EitherTest(known.test, further, known.passed.ends))
+    return Elimination(EitherTest(known.test, further, known.passed.ends), known)

@@ -47,7 +47,7 @@ class Count:
 def choose_count(elimination: Elimination, most: int | None = None) -> Count:
     """The number of phases, at most `most`, and their ends."""
     passed = elimination.passed
-    found = Count(passed.ends, "", (), passed.kept, _one_a_place(passed.dropped, passed.ends))
+    found = Count(passed.ends, "", (), passed.kept, elimination.dropped)
     count, weakest, miss = found.phases, found.weakest, found.nearest_miss
     if most is not None and most < count:
         reason = f"--max-phases stops short of the {count} phases that pass the test"
@@ -65,11 +65,6 @@ def choose_count(elimination: Elimination, most: int | None = None) -> Count:
     if runners_up:
         reason += f", so there is no clear elbow; see also C = {' and '.join(map(str, runners_up))}"
     return replace(found, reason=reason, runners_up=runners_up)
-
-
-def _one_a_place(dropped: list[Verdict], ends: Ends) -> list[Verdict]:
-    """A cut that failed only beside its twin, which then took its place, is no rival."""
-    return sorted({cut.place: cut for cut in dropped if cut.place not in ends}.values())
 
 
 def _margins(weakest: Verdict | None, miss: Verdict | None) -> str:

@@ -89,10 +89,19 @@ class Cuts:
 
 
 class Elimination:
-    """Tests the proposed cuts, and twice as many for as long as half of them pass."""
+    """Tests the proposed cuts, and twice as many for as long as half of them pass. It may build on an `earlier` one."""
 
-    def __init__(self, test: BoundaryTest) -> None:
-        self.test, self._tried = test, test.first_tried
+    def __init__(self, test: BoundaryTest, earlier: "Elimination | None" = None) -> None:
+        self.test, self._tried, self._earlier = test, test.first_tried, earlier
+
+    @property
+    def dropped(self) -> list[Verdict]:
+        """The strongest verdict at each place that failed. One that failed only beside its twin is no rival."""
+        failed = sorted([*(self._earlier.dropped if self._earlier else []), *self.passed.dropped])
+        kept = np.array(self.passed.ends)
+        return list(
+            {cut.place: cut for cut in failed if np.abs(kept - cut.place).min() >= self.test.min_length}.values()
+        )
 
     @cached_property
     def passed(self) -> Cuts:

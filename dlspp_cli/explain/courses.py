@@ -32,7 +32,7 @@ class Courses(NamedTuple):
 
 
 def courses_of(course: Floats, noise: Floats, ends: Ends, share: float = 0.1) -> Courses:
-    """`course` is samples × variables. A move is notable if it passes `noise`, and `share` of the whole range."""
+    """`course` is samples × variables. A move is notable if it passes `noise` plus `share` of the whole range."""
     phases = []
     for start, end in spans(ends):
         # The samples at an edge may still belong to the neighbour, so they must not make a level phase move.
@@ -41,6 +41,6 @@ def courses_of(course: Floats, noise: Floats, ends: Ends, share: float = 0.1) ->
         phases.append(
             [median(part[:rim]), median(part[-rim:]), inner.min(axis=0), inner.max(axis=0), inner.mean(axis=0)]
         )
-    rounding = 1e-9 * np.abs(course).max(axis=0)
+    notable = np.maximum(noise + share * np.ptp(course, axis=0), 1e-9 * np.abs(course).max(axis=0))
     first, last, low, high, level = np.array(phases).swapaxes(0, 1)
-    return Courses(first, last, low, high, level, np.max([share * np.ptp(course, axis=0), noise, rounding], axis=0))
+    return Courses(first, last, low, high, level, notable)

@@ -63,8 +63,8 @@ class PartitionResult(Result):
             table["leading_variables"] = explanation.leading
         record = records.history_record(self.history)
         record |= records.split_record(found.split, table, explanation, summary.partition_words(found))
-        if clock := PlantTime.of(found, in_own_unit=True):
-            record["time_unit"] = clock.unit
+        if clock := PlantTime.of(found.timing, in_own_unit=True):
+            record["time_unit"] = clock.unit or None
         record["settings"] |= {"components": found.components, "lags": found.lags}
         if self.stability:
             record["bootstrap"] = {"resamples": self.resampling.bootstrap, "seed": self.resampling.seed, "level": LEVEL}

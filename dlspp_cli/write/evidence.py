@@ -3,8 +3,10 @@
 from dlspp_cli.choose.count import Count
 from dlspp_cli.choose.parallel_analysis import NEEDED_SHARE
 from dlspp_cli.choose.significance import Verdict
+from dlspp_cli.explain.timing import Timing
 from dlspp_cli.pipeline.elbow import Survey
 from dlspp_cli.runtime.notes import listing
+from dlspp_cli.write.plant_time import PlantTime
 from dlspp_cli.write.tables import drops
 from dlspp_cli.write.text import ColumnLists
 
@@ -24,7 +26,13 @@ def trial_summary(survey: Survey) -> ColumnLists:
     }
     if survey.lags is not None:
         table["held out"] = [trial.held_out_cost for trial in trials]
-    return table | {"phases end at": [listing(trial.split.ends, 12) for trial in trials]}
+    table["phases end at"] = [listing(trial.split.ends, 12) for trial in trials]
+    timings = (Timing(survey.aligned, trial.split.ends, refined=survey.lags is None) for trial in trials)
+    if clocks := list(filter(None, map(PlantTime.of, timings))):
+        table["changes at"] = [
+            f"{listing(clock.changes, 12)} {clock.unit}".rstrip() if clock.changes else "" for clock in clocks
+        ]
+    return table
 
 
 def _evidence(cut: Verdict | None) -> float | None:

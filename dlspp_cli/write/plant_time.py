@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from dlspp_cli.explain.timing import PhaseTimes, Spread
-from dlspp_cli.pipeline.partition import Partition
+from dlspp_cli.explain.timing import PhaseTimes, Spread, Timing
 from dlspp_cli.write.descriptions import rounded
 
 
@@ -21,16 +20,16 @@ class PlantTime:
     tick: float
 
     @classmethod
-    def of(cls, partition: Partition, in_own_unit: bool = False) -> "PlantTime | None":
+    def of(cls, timing: Timing, in_own_unit: bool = False) -> "PlantTime | None":
         """None without a clock."""
-        if (times := partition.timing.times) is None:
+        if (times := timing.times) is None:
             return None
         from dlspp_cli.write.review import duration_unit
 
         whole = times.end.median[-1]
-        size, unit = duration_unit(partition.aligned.batches.roles, 0 if in_own_unit else whole / len(partition.ends))
+        size, unit = duration_unit(timing.aligned.batches.roles, 0 if in_own_unit else whole / len(timing.ends))
         column = unit.removeprefix("in ")
-        return cls(times, size, unit if column == unit else "", column, whole / partition.ends[-1])
+        return cls(times, size, unit if column == unit else "", column, whole / timing.ends[-1])
 
     @property
     def varies(self) -> bool:
@@ -41,6 +40,11 @@ class PlantTime:
 
     def number(self, time: float) -> str:
         return rounded(time / self.size, self.tick / self.size)
+
+    @property
+    def changes(self) -> list[str]:
+        """When each phase but the first usually starts."""
+        return list(map(self.number, self.times.start.median[1:]))
 
     def spreads(self, spread: Spread) -> list[str]:
         """'18 (16.5–20)' for each phase, or the median alone where the batches agree."""

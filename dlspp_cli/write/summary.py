@@ -47,12 +47,12 @@ def segment_words(segments: Segments) -> Describer:
 
 
 def partition_headline(partition: Partition) -> str:
-    ends, clock = partition.ends, PlantTime.of(partition)
+    ends, clock = partition.ends, PlantTime.of(partition.timing)
     found = f"{counted(len(ends), 'phase')} in {shape_text(partition.aligned)}"
     if not clock:
         return _with_changes(found, "after sample" + "s" * (len(ends) > 2), list(map(str, ends[:-1])))
     where = "at about" if clock.unit else f"where {clock.label} is about"
-    return _with_changes(found, where, [clock.number(time) for time in clock.times.start.median[1:]], clock.unit)
+    return _with_changes(found, where, clock.changes, clock.unit)
 
 
 def segments_headline(segments: Segments) -> str:
@@ -97,7 +97,7 @@ def survey_reasons(survey: Survey) -> list[str]:
 
 
 def phase_summary(partition: Partition) -> ColumnLists:
-    table, clock = phase_table(partition.split), PlantTime.of(partition)
+    table, clock = phase_table(partition.split), PlantTime.of(partition.timing)
     summary: ColumnLists = {"phase": table["phase"], "samples": _sample_ranges(table)}
     if clock:
         summary |= {clock.titled("from"): clock.spreads(clock.times.start)}
@@ -107,7 +107,12 @@ def phase_summary(partition: Partition) -> ColumnLists:
 
 def segment_summary(segments: Segments) -> ColumnLists:
     table = segment_table(segments)
-    times = {title: table[name] for title, name in (("from", "start_time"), ("to", "end_time")) if name in table}
+    times: ColumnLists = {}
+    if "duration" in table:
+        times = {
+            "from": table["start_time"],
+            "lasts": list(map(segments.series.roles.interval_text, table["duration"])),
+        }
     described = {"cost": table["cost"], "what happens": _clauses(segment_words(segments))}
     return {"segment": table["phase"], "samples": _sample_ranges(table), **times, **described}
 
@@ -122,7 +127,7 @@ def _clauses(words: Describer) -> list[tuple[str, ...]]:
 
 def time_remarks(partition: Partition) -> list[str]:
     """How to read the phase summary."""
-    clock, usual, remarks = PlantTime.of(partition), partition.timing.usual_ends, []
+    clock, usual, remarks = PlantTime.of(partition.timing), partition.timing.usual_ends, []
     if clock and clock.varies:
         remarks.append(f"Times are medians over the batches; {COVERED:.0%} of them lie within the brackets.")
     if np.abs(np.subtract(usual, partition.ends)).max() > max(_FAR_OFF * usual[-1], 1):
@@ -145,7 +150,7 @@ def model_summary(partition: Partition) -> ColumnLists:
 def change_summary(partition: Partition, stability: Stability | None = None) -> ColumnLists:
     """Each boundary in words."""
     table: ColumnLists = {"boundary": list(partition.ends[:-1])}
-    if clock := PlantTime.of(partition):
+    if clock := PlantTime.of(partition.timing):
         table[clock.titled("at")] = clock.spreads(clock.times.start)[1:]
     if stability:
         table[f"{LEVEL:.0%} interval"] = [f"{low}–{high}" for low, high in stability.intervals]

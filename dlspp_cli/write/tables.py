@@ -42,11 +42,13 @@ def time_table(times: PhaseTimes | None) -> ColumnLists:
 
 
 def segment_table(segments: Segments) -> ColumnLists:
-    """The phase table, with the time of each segment's first and last sample if the series has a clock."""
+    """The phase table, with the time of each segment's first and last sample, and up to the next, given a clock."""
     table, time = phase_table(segments.split), segments.series.load(0).time
     if time is not None:
         for edge in ("start", "end"):
             table[f"{edge}_time"] = [clock_text(segments.series.roles, time[sample - 1]) for sample in table[edge]]
+        edges = time[[0, *table["end"][:-1], -1]].tolist()
+        table["duration"] = [round(after - before, 6) for before, after in pairwise(edges)]
     return table
 
 
