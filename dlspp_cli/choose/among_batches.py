@@ -7,7 +7,6 @@ from dlspp_cli.choose.placement import likeliest_cut
 from dlspp_cli.choose.recurrence import abruptness, in_own_errors, recurrence
 from dlspp_cli.choose.significance import LARGE, BoundaryTest, Verdict
 from dlspp_cli.choose.witnesses import Witnesses
-from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import find_partitions
 
 #: In standard errors.
@@ -80,23 +79,3 @@ class StructureTest(BoundaryTest):
         errors = in_own_errors(differences)
         differences, jumps = differences / errors, jumps / errors
         return recurrence(differences) / self._recurs, abruptness(differences, jumps) / _ABRUPT
-
-
-class EitherTest(BoundaryTest):
-    """Adds to the `known` boundaries, which the `first` test found, those that only the `second` can see."""
-
-    def __init__(self, first: BoundaryTest, second: BoundaryTest, known: Ends) -> None:
-        super().__init__(second.cost, second.min_length)
-        self._first, self._second, self._known = first, second, known
-        self.first_tried, self.obstacle = 2 * len(known) + 8, first.obstacle
-
-    def _judge(self, start: int, cut: int, end: int) -> Verdict:
-        plain = self._first.verdict(start, cut, end)
-        if plain.holds:
-            return plain
-        return max(plain, self._second.verdict(start, cut, end), key=lambda verdict: verdict.evidence)
-
-    def proposals(self, count: int) -> Ends:
-        further = np.array(self._second.proposals(count))
-        apart = np.abs(further[:, None] - self._known).min(axis=1) >= self.min_length
-        return tuple(sorted([*self._known, *further[apart].tolist()]))

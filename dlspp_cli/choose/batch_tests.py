@@ -1,13 +1,18 @@
-"""The tests of one history's boundaries, which the choices of d and C share."""
+"""The tests of one history's boundaries, which the choices of d and C share.
+
+Their modules load on first use, since a run with C, A and d given is mostly start-up and needs none of them.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from dlspp_cli.choose.among_batches import EitherTest, StructureTest
-from dlspp_cli.choose.elimination import Elimination
-from dlspp_cli.choose.witnesses import Witnesses
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.maths.arrays import Floats
+
+if TYPE_CHECKING:
+    from dlspp_cli.choose.elimination import Elimination
+    from dlspp_cli.choose.witnesses import Witnesses
 
 
 def shortest_phase(samples: int) -> int:
@@ -16,34 +21,32 @@ def shortest_phase(samples: int) -> int:
 
 
 class BatchTests:
-    """The eliminations of one history. `pace` gives the time from each sample to the next."""
+    """`pace` gives the time from each sample to the next."""
 
     def __init__(self, statistics: CubeStatistics, pace: Callable[[], Floats] | None = None) -> None:
         self._statistics, self._pace = statistics, pace
         self._made: dict[tuple[int, int, int], Elimination] = {}
 
     @cached_property
-    def _witnesses(self) -> Witnesses:
+    def _readings(self) -> "Witnesses":
+        from dlspp_cli.choose.witnesses import Witnesses
+
         return Witnesses(self._statistics, self._pace() if self._pace else None)
 
     @cached_property
-    def _moves(self) -> Witnesses | None:
-        return self._witnesses.moves()
+    def _moves(self) -> "Witnesses | None":
+        return self._readings.moves()
 
-    def elimination(self, components: int, lags: int, min_length: int) -> Elimination:
+    def elimination(self, components: int, lags: int, min_length: int) -> "Elimination":
         """The readings are asked first, then their moves where those say more, and then the lags."""
+        from dlspp_cli.choose.among_batches import StructureTest
+        from dlspp_cli.choose.elimination import Elimination
+
         key = components, lags, min_length
         if key in self._made:
             return self._made[key]
-        test = StructureTest(self._witnesses, components, lags, min_length)
-        if lags:
-            made = _extended(self.elimination(components, 0, min_length), test)
-        elif self._moves:
-            made = _extended(Elimination(test), StructureTest(self._moves, components, 0, min_length))
-        else:
-            made = Elimination(test)
+        test = StructureTest(self._readings, components, lags, min_length)
+        made = self.elimination(components, 0, min_length).extended(test) if lags else Elimination(test)
+        if not lags and self._moves:
+            made = made.extended(StructureTest(self._moves, components, 0, min_length))
         return self._made.setdefault(key, made)
-
-
-def _extended(known: Elimination, further: StructureTest) -> Elimination:
-    return Elimination(EitherTest(known.test, further, known.passed.ends), known)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dlspp_cli.choose.significance import BoundaryTest, Verdict
+from dlspp_cli.choose.significance import BoundaryTest, EitherTest, Verdict
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import LONGEST_CURVE
 
@@ -111,6 +111,10 @@ class Elimination:
             if 2 * len(cuts.ends) <= self._tried or self._tried >= LONGEST_CURVE:
                 return cuts
             self._tried *= 2
+
+    def extended(self, further: BoundaryTest) -> "Elimination":
+        """With the cuts that only a `further` test can see."""
+        return Elimination(EitherTest(self.test, further, self.passed.ends), self)
 
     def refined(self, count: int) -> Ends:
         """The partition that would have been chosen, had it `count` phases."""

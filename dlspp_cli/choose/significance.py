@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from dlspp_cli.costs.base import Cost
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import find_partitions
@@ -48,3 +50,23 @@ class BoundaryTest(ABC):
     def proposals(self, count: int) -> Ends:
         """A partition with up to `count` phases, whose cuts are worth testing."""
         return find_partitions(self.cost, "bottom-up", [min(count, self.cost.samples)], self.min_length)[0]
+
+
+class EitherTest(BoundaryTest):
+    """Adds to the `known` boundaries, which the `first` test found, those that only the `second` can see."""
+
+    def __init__(self, first: BoundaryTest, second: BoundaryTest, known: Ends) -> None:
+        super().__init__(second.cost, second.min_length)
+        self._first, self._second, self._known = first, second, known
+        self.first_tried, self.obstacle = 2 * len(known) + 8, first.obstacle
+
+    def _judge(self, start: int, cut: int, end: int) -> Verdict:
+        plain = self._first.verdict(start, cut, end)
+        if plain.holds:
+            return plain
+        return max(plain, self._second.verdict(start, cut, end), key=lambda verdict: verdict.evidence)
+
+    def proposals(self, count: int) -> Ends:
+        further = np.array(self._second.proposals(count))
+        apart = np.abs(further[:, None] - self._known).min(axis=1) >= self.min_length
+        return tuple(sorted([*self._known, *further[apart].tolist()]))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from dlspp_cli.align.own_rows import batch_phases
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.data.phases import Ends, even_windows
-from dlspp_cli.explain.own_boundaries import PhaseChain
 from dlspp_cli.maths.arrays import Floats, Ints, median, quantile
+
+if TYPE_CHECKING:
+    from dlspp_cli.explain.own_boundaries import PhaseChain
 
 #: Of more batches than these, an even choice stands for all.
 _FOR_PACE, _FOR_FITTING, _FOR_TIMES = 15, 200, 1000
@@ -94,9 +96,11 @@ class Timing:
         return self._inherited(self._some(_FOR_TIMES))
 
     @cached_property
-    def _chain(self) -> PhaseChain | None:
+    def _chain(self) -> "PhaseChain | None":
         if not self.refined or len(self.ends) == 1:
             return None
+        from dlspp_cli.explain.own_boundaries import PhaseChain
+
         guess = self._inherited(self._some(_FOR_FITTING))
         return PhaseChain.fit([self.aligned.batches.load(index).values for index in guess], list(guess.values()))
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dlspp_cli.choose.count import Count, choose_count
-from dlspp_cli.choose.elimination import Elimination
-from dlspp_cli.choose.in_series import SeriesTest
 from dlspp_cli.costs.base import Ranking
 from dlspp_cli.costs.series import SeriesCost
 from dlspp_cli.data.phases import Ends
@@ -19,10 +17,14 @@ from dlspp_cli.search.exact import require_feasible
 from dlspp_cli.search.find import LONGEST_CURVE, Curve, find_by_threshold, find_curve, find_partitions
 from dlspp_cli.search.settings import SearchSettings
 
+if TYPE_CHECKING:  # a run with everything given loads none of the tests
+    from dlspp_cli.choose.count import Count
+    from dlspp_cli.choose.elimination import Elimination
+
 _CURVE_LENGTH = 20
 
 #: Gives the elimination of a cost's cuts, for a minimum length.
-Eliminating = Callable[[int], Elimination]
+Eliminating = Callable[[int], "Elimination"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Split:
     asked: SearchSettings
     settings: SearchSettings
     ends: Ends
-    count: Count | None = None
+    count: "Count | None" = None
     notes: tuple[Note, ...] = ()
 
     @property
@@ -87,6 +89,8 @@ def split(ranking: Ranking, asked: SearchSettings, eliminating: Eliminating | No
     eliminating, count = eliminating or partial(series_elimination, ranking), None
     length = shortest if asked.min_length == "auto" else given
     if asked.phases == "auto":
+        from dlspp_cli.choose.count import choose_count
+
         if asked.method == "exact" and not ranking.reported.prunable:
             require_feasible(ranking.reported, ranking.samples, 2)  # before the time goes into choosing C
         count = choose_count(eliminating(length), asked.max_phases)
@@ -108,7 +112,10 @@ def _given_length(settings: SearchSettings) -> int:
     return 1 if settings.min_length == "auto" else settings.min_length
 
 
-def series_elimination(cost: Ranking, min_length: int, spread: float | None = None) -> Elimination:
+def series_elimination(cost: Ranking, min_length: int, spread: float | None = None) -> "Elimination":
+    from dlspp_cli.choose.elimination import Elimination
+    from dlspp_cli.choose.in_series import SeriesTest
+
     assert isinstance(cost, SeriesCost)
     return Elimination(SeriesTest(cost, min_length, spread))
 
