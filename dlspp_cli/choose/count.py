@@ -69,10 +69,10 @@ def choose_count(elimination: Elimination, most: int | None = None) -> Count:
 
 def _margins(weakest: Verdict | None, miss: Verdict | None) -> str:
     if weakest is None:
-        return f"the best cut has {times(miss.evidence)} the evidence needed" if miss else "there is nothing to cut"
-    rival = f", and the best cut left out {times(miss.evidence)}" if miss else ""
-    return f"the weakest boundary has {times(weakest.evidence)} the evidence needed{rival}"
+        return f"the best cut has {_times(miss.evidence)} the evidence needed" if miss else "there is nothing to cut"
+    rival = f", and the best cut left out {_times(miss.evidence)}" if miss else ""
+    return f"the weakest boundary has {_times(weakest.evidence)} the evidence needed{rival}"
 
 
-def times(evidence: float) -> str:
+def _times(evidence: float) -> str:
     return f"{evidence:,.{2 * (evidence < 10)}f} times"

@@ -95,15 +95,18 @@ def split(ranking: Ranking, asked: SearchSettings, eliminating: Eliminating | No
             require_feasible(ranking.reported, ranking.samples, 2)  # before the time goes into choosing C
         count = choose_count(eliminating(length), asked.max_phases)
     wanted = count.phases if count else int(asked.phases)
-    length = max(min(length, ranking.samples // wanted), given)
+    settings = replace(asked, phases=wanted, refine=False, min_length=given)
     [ends] = find_partitions(ranking, asked.method, [wanted], given)
+    length = max(min(length, ranking.samples // wanted), given)
     too_short = length > given and min(np.diff([0, *ends])) < length
     refine = can_refine(ranking, asked) and (ends != count.ends if count else asked.refine or bool(too_short))
-    if refine:
-        ends = count.ends if count else eliminating(length).refined(wanted)
-    elif too_short:
-        [ends] = find_partitions(ranking, asked.method, [wanted], length)
-    settings = replace(asked, phases=wanted, refine=refine, min_length=length if refine or too_short else given)
+    if refine or too_short:
+        if refine:
+            better = count.ends if count else eliminating(length).refined(wanted)
+        else:
+            [better] = find_partitions(ranking, asked.method, [wanted], length)
+        if asked.refine or len(better) == wanted:  # an L that nobody asked for must not cost a phase
+            ends, settings = better, replace(settings, refine=refine, min_length=length)
     notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
     return Split(ranking, asked, settings, ends, count, notes)
 

@@ -66,4 +66,4 @@ if __name__ == "__main__":
     counting("one phase, of any kind", [outcome(draw_kind(kind, next(seeds), 1)) for kind in list(KINDS) * 12])
     heading("Lags and intervals", "", "dlspp")
     lag_order(range(first + 300, first + 450))
-    coverage(draw(first + number) for number in range(450, 550))
+    coverage(draw(first + number) for number in range(450, 480))

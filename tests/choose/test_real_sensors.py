@@ -63,6 +63,7 @@ def test_a_minimum_length_is_chosen_only_beside_another_auto():
     values[:, :2, :1] *= -1
     assert PhasePartitioner(2, 1, 0).fit(values).boundaries_ == [1, 100]
     assert PhasePartitioner(2, 1, min_length=1).fit(values).boundaries_[0] < 4
+    assert len(PhasePartitioner(25, 1).fit(values).boundaries_) == 25
     for method in ("bottom-up", "exact"):
         found = PhasePartitioner(2, 1, method=method).fit(values)
         assert (len(found.boundaries_), found.settings_["min_length"], "min_length" in found.reasons_) == (2, 4, True)
