@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from dlspp_cli.align.aligned import Aligned
+from dlspp_cli.choose.batch_tests import BatchTests
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.held_out import HeldOut
 from dlspp_cli.choose.lags import LagChoice, choose_lags
-from dlspp_cli.choose.parallel_analysis import components_above_chance
+from dlspp_cli.choose.parallel_analysis import components_above_chance, shares_above_chance
 from dlspp_cli.costs import COSTS
-from dlspp_cli.costs.base import Ranking
 from dlspp_cli.costs.cube_statistics import CubeStatistics
-from dlspp_cli.pipeline.split import Split, split
+from dlspp_cli.explain.timing import usual_pace
+from dlspp_cli.pipeline.partition import split_structure, split_trajectory
+from dlspp_cli.pipeline.split import Split
 from dlspp_cli.runtime.checks import whole
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.search.find import Curve
@@ -37,10 +40,22 @@ class Trial:
     def phases(self) -> int:
         return self.split.phases
 
+    @property
+    def on_curve(self) -> bool:
+        """Whether the chosen partition is the curve's own for that count, and not a refined or an exact one."""
+        return self.curve.partitions[self.phases - 1 : self.phases] == [self.split.ends]
+
+    def settings_at(self, count: int) -> SearchSettings:
+        """Those that give the curve's partition for `count`."""
+        return replace(self.split.asked, phases=count, method=self.curve.method, refine=False, threshold=None)
+
 
 @dataclass(frozen=True)
 class Survey:
-    """`above_chance` counts the lagged matrix's components by parallel analysis, for 0 lags and up."""
+    """`above_chance` counts the lagged matrix's components by parallel analysis, for 0 lags and up.
+
+    `component_shares` has, for each component without lags, the share of the batch in which it beats chance.
+    """
 
     aligned: Aligned = field(repr=False)
     trials: list[Trial]
@@ -50,6 +65,7 @@ class Survey:
     lag_choice: LagChoice | None = None
     above_chance: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
+    component_shares: Sequence[float] = ()
 
     @property
     def labels(self) -> list[str]:
@@ -65,21 +81,23 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     """A trial for each method and each number of components that leaves a residual."""
     statistics = CubeStatistics(aligned.cube)
     if COSTS[settings.cost].built_on == "series":
-        trials = _try(statistics.ranking(settings.cost, 0, 0), settings, methods, None)
+        trials = [_trial(split_trajectory(statistics, replace(settings, method=method))) for method in methods]
         return Survey(aligned, trials, trials[0], trials[0].split.reasons, notes=aligned.notes)
     for tried in components:
         whole("components", tried, 1)
-    lag_choice = choose_lags(statistics) if settings.lags == "auto" else None
+    tests = BatchTests(statistics, partial(usual_pace, aligned))
+    lag_choice = choose_lags(statistics, tests) if settings.lags == "auto" else None
     lags = lag_choice.lags if lag_choice else int(settings.lags)
     widest = min(lags + 1, len(lag_choice.correlations)) if lag_choice else lags
     above_chance = tuple(components_above_chance(statistics.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
     columns = statistics.scatters(lags).columns
     usable = [tried for tried in components if tried < columns] or [min(components)]
     most = statistics.spectra(lags, max(usable)).depth
-    held_out, trials = HeldOut(statistics, aligned.batches.names, lags, most), []
+    held_out = HeldOut(statistics, aligned.batches.names, lags, most)
+    trials = []
     for tried in reversed(usable):  # the eigenvalues of a larger A serve the smaller ones
-        ranking = statistics.ranking(settings.cost, tried, lags)
-        trials[:0] = _try(ranking, replace(settings, components=tried, lags=lags), methods, held_out)
+        each = (replace(settings, components=tried, lags=lags, method=method) for method in methods)
+        trials[:0] = [_trial(split_structure(statistics, tests, one), held_out) for one in each]
     best, why = choose_components(statistics, lags)
     suggested = min(trials, key=lambda trial: abs((trial.components or 0) - best))
     reasons = suggested.split.reasons | ({"components": why} if len(usable) > 1 else {})
@@ -88,17 +106,14 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     if skipped := [tried for tried in components if tried not in usable]:
         message = f"Left out A = {listing(skipped)}: there are only {columns} usable columns."
         notes = (*notes, Note("components-skipped", "changed", message))
-    return Survey(aligned, trials, suggested, reasons, lags, lag_choice, above_chance, notes)
+    shares = shares_above_chance(statistics.scatters(0))
+    return Survey(aligned, trials, suggested, reasons, lags, lag_choice, above_chance, notes, shares)
 
 
-def _try(ranking: Ranking, settings: SearchSettings, methods: Sequence[str], held_out: HeldOut | None) -> list[Trial]:
-    trials: list[Trial] = []
-    components = int(settings.components) if held_out else None
-    for method in methods:
-        at_elbow = split(ranking, replace(settings, method=method), trials[0].split.count if trials else None)
-        curve = at_elbow.curve_of(method)
-        trials.append(Trial(components, curve, at_elbow))
-        if held_out and components:
-            *along, chosen = (held_out.cost(ends, components) for ends in [*curve.partitions, at_elbow.ends])
-            trials[-1] = replace(trials[-1], held_out=along, held_out_cost=chosen)
-    return trials
+def _trial(at_elbow: Split, held_out: HeldOut | None = None) -> Trial:
+    curve = at_elbow.curve_of(at_elbow.settings.method)
+    if held_out is None:
+        return Trial(None, curve, at_elbow)
+    components = int(at_elbow.settings.components)
+    *along, chosen = (held_out.cost(ends, components) for ends in [*curve.partitions, at_elbow.ends])
+    return Trial(components, curve, at_elbow, along, chosen)

@@ -1,10 +1,14 @@
 """A cost and the settings in, a partition out: the step that batches and series share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from dlspp_cli.choose.count import Count, choose_count, refined
-from dlspp_cli.costs.base import Cost, Ranking
+import numpy as np
+
+from dlspp_cli.costs.base import Ranking
+from dlspp_cli.costs.series import SeriesCost
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.strength import boundary_strengths
 from dlspp_cli.runtime.errors import DlsppError
@@ -13,19 +17,35 @@ from dlspp_cli.search.exact import require_feasible
 from dlspp_cli.search.find import LONGEST_CURVE, Curve, find_by_threshold, find_curve, find_partitions
 from dlspp_cli.search.settings import SearchSettings
 
+if TYPE_CHECKING:  # a run with everything given loads none of the tests
+    from dlspp_cli.choose.count import Count
+    from dlspp_cli.choose.elimination import Elimination
+
 _CURVE_LENGTH = 20
-_CLEARLY_WORSE = 0.01  # of the cost of one phase
+
+#: Gives the elimination of a cost's cuts, for a minimum length.
+Eliminating = Callable[[int], "Elimination"]
 
 
 @dataclass(frozen=True)
 class Split:
-    """`settings` are resolved, so that running them again gives the same `ends`. `count` is the choice of an auto C."""
+    """`settings` are those that were `asked` for, resolved, so that running them again gives the same `ends`.
+
+    `count` is the choice of an auto C.
+    """
 
     ranking: Ranking = field(repr=False)
+    asked: SearchSettings
     settings: SearchSettings
     ends: Ends
-    count: Count | None = None
+    count: "Count | None" = None
     notes: tuple[Note, ...] = ()
+
+    @property
+    def repeatable(self) -> SearchSettings:
+        """`settings` for a command, which need not spell out the L of 1 that they imply."""
+        settings = self.settings
+        return replace(settings, min_length="auto") if settings.min_length == 1 and not settings.refine else settings
 
     @property
     def phases(self) -> int:
@@ -34,7 +54,10 @@ class Split:
 
     @property
     def reasons(self) -> dict[str, str]:
-        return {"phases": self.count.reason} if self.count else {}
+        reasons = {"phases": self.count.reason} if self.count else {}
+        if not self.count and self.settings.min_length != _given_length(self.asked) and not self.asked.refine:
+            reasons["min_length"] = "the plain search gives shorter phases, of too few samples to tell from noise"
+        return reasons
 
     @cached_property
     def cost(self) -> float:
@@ -47,45 +70,62 @@ class Split:
         return self.curve_of("bottom-up" if settings.method == "exact" and not settings.max_phases else settings.method)
 
     def curve_of(self, method: str) -> Curve:
-        """One search's curve, by default reaching a little past this partition."""
+        """One search's curve, by default reaching a little past this partition. It takes no auto L."""
         most = self.settings.max_phases or min(max(_CURVE_LENGTH, len(self.ends) + 5), LONGEST_CURVE)
-        return find_curve(self.ranking, method, most, self.settings.min_length)
+        return find_curve(self.ranking, method, most, _given_length(self.asked))
 
 
-def split(ranking: Ranking, settings: SearchSettings, count: Count | None = None) -> Split:
-    """The phases that `settings` ask for. `count` spares choosing an auto C again."""
-    if settings.refine and ranking is not ranking.reported:
+def split(ranking: Ranking, asked: SearchSettings, eliminating: Eliminating | None = None, shortest: int = 1) -> Split:
+    """The phases that are `asked` for. `eliminating` is by default that of one series.
+
+    An auto L is 1 where the plain search needs no help, and otherwise `shortest`.
+    """
+    if asked.refine and ranking is not ranking.reported:
         raise DlsppError("--refine needs the cost of any interval, which a similarity lacks.", "Use --cost q.")
-    if settings.threshold is not None:
-        return Split(ranking, settings, find_by_threshold(ranking, settings.threshold, settings.min_length))
-    if settings.phases == "auto":
-        if settings.method == "exact" and not ranking.reported.prunable:
+    given = _given_length(asked)
+    if asked.threshold is not None:
+        ends = find_by_threshold(ranking, asked.threshold, given)
+        return Split(ranking, asked, replace(asked, min_length=given), ends)
+    eliminating, count = eliminating or partial(series_elimination, ranking), None
+    length = shortest if asked.min_length == "auto" else given
+    if asked.phases == "auto":
+        from dlspp_cli.choose.count import choose_count
+
+        if asked.method == "exact" and not ranking.reported.prunable:
             require_feasible(ranking.reported, ranking.samples, 2)  # before the time goes into choosing C
-        count = count or choose_count(ranking.reported, settings.min_length, settings.max_phases)
-        settings = replace(settings, phases=count.phases, refine=can_refine(ranking, settings))
-    wanted = int(settings.phases)
-    [ends] = find_partitions(ranking, settings.method, [wanted], settings.min_length)
-    if count and settings.refine and _stands(ranking.reported, ends, count):
-        settings = replace(settings, refine=False)
-    if settings.refine:
-        ends = count.ends if count else refined(ranking.reported, wanted, settings.min_length)
+        count = choose_count(eliminating(length), asked.max_phases)
+    wanted = count.phases if count else int(asked.phases)
+    settings = replace(asked, phases=wanted, refine=False, min_length=given)
+    [ends] = find_partitions(ranking, asked.method, [wanted], given)
+    length = max(min(length, ranking.samples // wanted), given)
+    too_short = length > given and min(np.diff([0, *ends])) < length
+    refine = can_refine(ranking, asked) and (ends != count.ends if count else asked.refine or bool(too_short))
+    if refine or too_short:
+        if refine:
+            better = count.ends if count else eliminating(length).refined(wanted)
+        else:
+            [better] = find_partitions(ranking, asked.method, [wanted], length)
+        if asked.refine or len(better) == wanted:  # an L that nobody asked for must not cost a phase
+            ends, settings = better, replace(settings, refine=refine, min_length=length)
     notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
-    return Split(ranking, settings, ends, count, notes)
+    return Split(ranking, asked, settings, ends, count, notes)
+
+
+def _given_length(settings: SearchSettings) -> int:
+    return 1 if settings.min_length == "auto" else settings.min_length
+
+
+def series_elimination(cost: Ranking, min_length: int, spread: float | None = None) -> "Elimination":
+    from dlspp_cli.choose.elimination import Elimination
+    from dlspp_cli.choose.in_series import SeriesTest
+
+    assert isinstance(cost, SeriesCost)
+    return Elimination(SeriesTest(cost, min_length, spread))
 
 
 def can_refine(ranking: Ranking, settings: SearchSettings) -> bool:
     """Whether an auto C places the boundaries too. Other searches, and the similarities, take only its count."""
     return settings.method == "bottom-up" and ranking is ranking.reported
-
-
-def _stands(cost: Cost, plain: Ends, count: Count) -> bool:
-    """Whether the paper's own search gives as good an answer as the one that the count was chosen on."""
-    if len(plain) != count.phases:
-        return False
-    if all(abs(ours - theirs) <= 1 for ours, theirs in zip(plain, count.ends, strict=True)):
-        return True
-    # Without a clear elbow the steps are in doubt, and do not justify a clearly worse fit.
-    return not count.clear and cost.total(count.ends) - cost.total(plain) > _CLEARLY_WORSE * cost.total(plain[-1:])
 
 
 def _idle_boundaries(ranking: Ranking, ends: Ends) -> tuple[Note, ...]:
@@ -97,7 +137,7 @@ def _idle_boundaries(ranking: Ranking, ends: Ends) -> tuple[Note, ...]:
 
 
 def _shortfall(settings: SearchSettings, found: int) -> Note:
-    length = counted(settings.min_length, "sample")
+    length = counted(int(settings.min_length), "sample")
     why = {
         "top-down": f"no phase can be split into two of at least {length}",
         "sliding-window": "no threshold of the sliding window gives that many",
