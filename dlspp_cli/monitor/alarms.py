@@ -42,6 +42,11 @@ class Alarm:
     onset_time: float | None = None
     raised_time: float | None = None
 
+    @property
+    def plain_causes(self) -> list[Cause]:
+        """A variable that is only out of line is often a healthy neighbour of the first."""
+        return [cause for place, cause in enumerate(self.causes) if not place or cause.sign != "out of line"]
+
 
 def blame(model: Model, readings: Readings, rows: slice | int = slice(None)) -> Floats:
     """Each variable's contributions to the charts, summed in units of their thresholds."""

@@ -39,7 +39,7 @@ class Contrasts:
         places = np.where(pauses > JUMP, np.minimum(pauses, _FORGOTTEN), 1).astype(np.intp).cumsum() - 1
         even = np.full((places[-1] + 1, deviations.shape[1]), np.nan)
         even[places] = deviations
-        return self._of_even(even).take(places, axis=0)
+        return np.asarray(self._of_even(even)[places])
 
     def _of_even(self, deviations: Floats) -> Floats:
         count, variables = deviations.shape

@@ -30,9 +30,8 @@ def common_move(runs: Sequence[RunningBatch]) -> Move | None:
 
 
 def _ways(run: RunningBatch) -> list[tuple[int | None, bool]]:
-    """A variable that is only out of line is often a healthy neighbour, unless it is named first."""
     ways: list[tuple[int | None, bool]] = []
     for alarm in run.alarms:
-        plain = [cause for place, cause in enumerate(alarm.causes) if not place or cause.sign != "out of line"]
-        ways += [(cause.variable, cause.size > 0) for cause in plain] or [(None, alarm.ticks > 0)] * bool(alarm.ticks)
+        ways += [(cause.variable, bool(alarm.away[cause.variable] > 0)) for cause in alarm.plain_causes]
+        ways += [(None, alarm.ticks > 0)] * bool(alarm.ticks)
     return list(dict.fromkeys(ways))

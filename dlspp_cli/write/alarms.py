@@ -20,7 +20,6 @@ _WORDS = {
     "out of band": ("{name} {amount} {way} normal", "below", "above"),
     "out of line": ("{name} out of line with the others ({amount} {way} normal)", "below", "above"),
     "step": ("{name} stepped {way} by {amount}", "down", "up"),
-    "stuck": ("{name} stuck ({amount} {way} normal)", "below", "above"),
     "trend": ("{name} {way} by {amount} against its normal course", "falling", "rising"),
     "highest": ("{name} peaked {amount} {way} normal", "below", "above"),
     "lowest": ("{name} bottomed out {amount} {way} normal", "below", "above"),
@@ -36,6 +35,8 @@ def variables_of(model: Model, alarm: Alarm) -> list[str]:
 
 def cause_text(model: Model, cause: Cause) -> str:
     name, unit = _name_and_unit(model, cause.variable)
+    if cause.sign == "stuck":
+        return f"{name} stuck at {cause.size:.6g} {unit}".strip()
     words, *ways = _WORDS[cause.sign]
     amount = f"{_rounded(abs(cause.size))} {unit if cause.sign != 'spread' else ''}".strip()
     return words.format(name=name, amount=amount, way=ways[cause.size > 0])
@@ -46,7 +47,7 @@ def reasons(model: Model, alarm: Alarm) -> list[str]:
     if alarm.kind == UNKNOWN_STEP:
         return [f"{model.expected.roles.step} is at a level that no normal batch had"]
     if alarm.causes:
-        return [cause_text(model, cause) for cause in alarm.causes]
+        return [cause_text(model, cause) for cause in alarm.plain_causes]
     return [f"{_duration_text(model, abs(alarm.ticks))} {'longer' if alarm.ticks > 0 else 'shorter'} than normal"]
 
 

@@ -35,7 +35,10 @@ class Past(NamedTuple):
 
 
 class Cause(NamedTuple):
-    """`size` is in the variable's units, and negative below normal. That of a "spread" is a multiple of normal."""
+    """`size` is in the variable's units, and negative below normal.
+
+    That of a "spread" is a multiple of the normal one, and that of "stuck" is the value itself.
+    """
 
     variable: int
     sign: str

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import PARTS_OF_NAT, Baseline
-from dlspp_cli.monitor.detectors.base import Cause, Detector, Past, Reading
+from dlspp_cli.monitor.detectors.base import Cause, Detector, Diagnosis, Past, Reading
 from dlspp_cli.monitor.filters import Streak
 from dlspp_cli.monitor.signals import Signals, highest
 
@@ -14,9 +15,10 @@ class Stuck(Detector):
 
     def __init__(self, baseline: Baseline) -> None:
         super().__init__(baseline)
-        self._streak = Streak()
+        self._streak, self._values = Streak(), np.empty(0)
 
     def read(self, signals: Signals) -> Reading:
+        self._values = signals.values
         surprise = self._streak(signals.repeats, self.baseline.surprise[signals.phases]) / PARTS_OF_NAT
         return Reading(highest(surprise), surprise)
 
@@ -24,5 +26,7 @@ class Stuck(Detector):
         """Back to the first repeat."""
         return max(int(np.cumprod(past.repeats[::-1, variable]).sum()) - 1, 0)
 
-    def cause(self, past: Past, variable: int, lasted: int) -> Cause:
-        return Cause(variable, "stuck", float(past.away[-1, variable]))
+    def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
+        found = super().diagnose(past, row, blame)
+        variable = found.causes[0].variable
+        return found._replace(causes=[Cause(variable, "stuck", float(self._values[row, variable])), *found.causes[1:]])
