@@ -27,6 +27,8 @@ bench: $(VENV)/.installed-dev
 # How often the answers are right.
 quality: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.choice_accuracy
+	$(BIN)/python -m tests.benchmarks.series_accuracy
+	$(BIN)/python -m tests.benchmarks.recipe_steps
 	$(BIN)/python -m tests.benchmarks.alignment_accuracy
 	$(BIN)/python -m tests.benchmarks.monitor_quality
 	$(BIN)/python -m tests.benchmarks.finished_batches

@@ -49,7 +49,7 @@ class PhaseMonitor(Estimator):
         components: int | Auto = "auto",
         lags: int | Auto = "auto",
         *,
-        min_length: int = 1,
+        min_length: int | Auto = "auto",
         method: str = "bottom-up",
         cost: str = "q",
         refine: bool = False,
