@@ -42,18 +42,17 @@ class Contrasts:
         return np.asarray(self._of_even(even)[places])
 
     def _of_even(self, deviations: Floats) -> Floats:
-        count, variables = deviations.shape
-        first, second, third = self._last_three(deviations).reshape(count, 3, variables).swapaxes(0, 1)
+        first, second, third = self._last_three.apart(deviations)
         # The median of three rows passes a step, and no single spike.
         steady = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
-        contrasts = []
-        steady, plain = _with_weights(steady), _with_weights(deviations)
+        steady, plain, contrasts = _with_weights(steady), _with_weights(deviations), []
         for latest, smoothed, delayed in self._filters:
-            rows = latest(steady).reshape(count, -1, 2 * variables).swapaxes(0, 1)
-            recent, earlier = reduce(np.add, rows) / len(rows), delayed(smoothed(plain))[:, -2 * variables :]
-            # A mean of fewer values is less sure.
-            known = np.sqrt(recent[:, variables:] * earlier[:, variables:])
-            contrasts.append((_mean(recent) - _mean(earlier)) * known)
+            rows = latest.apart(steady)
+            recent, recent_weight = _halves(reduce(np.add, rows))
+            earlier, earlier_weight = _halves(delayed.apart(smoothed(plain))[-1])
+            # The difference of the means, times the root of their weights, as a mean of fewer values is less sure.
+            root = np.sqrt(recent_weight * earlier_weight * len(rows))
+            contrasts.append((recent * earlier_weight - earlier * recent_weight) / np.where(root > 0, root, np.nan))
         return np.concatenate(contrasts, axis=1)
 
 
@@ -104,6 +103,6 @@ def _with_weights(values: Floats) -> Floats:
     return np.concatenate([np.where(present, values, 0.0), present], axis=1)
 
 
-def _mean(sums: Floats) -> Floats:
-    totals, weights = sums[:, : sums.shape[1] // 2], sums[:, sums.shape[1] // 2 :]
-    return np.asarray(totals / np.where(weights > 0, weights, np.nan))
+def _halves(sums: Floats) -> tuple[Floats, Floats]:
+    totals, weights = sums.reshape(len(sums), 2, -1).swapaxes(0, 1).copy()  # NumPy is slow along short rows
+    return totals, weights

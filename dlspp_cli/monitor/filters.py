@@ -17,9 +17,13 @@ class Lagged:
         self._past: Floats | None = None
 
     def __call__(self, rows: Floats) -> Floats:
+        return np.concatenate(self.apart(rows), axis=1)
+
+    def apart(self, rows: Floats) -> list[Floats]:
+        """The rows at each lag, from 0."""
         joined = np.concatenate([rows[:1].repeat(self._lags, axis=0) if self._past is None else self._past, rows])
         self._past = joined[len(rows) :].copy()
-        return np.concatenate([joined[first : first + len(rows)] for first in range(self._lags, -1, -1)], axis=1)
+        return [joined[first : first + len(rows)] for first in range(self._lags, -1, -1)]
 
 
 class Smoothed:

@@ -1,7 +1,7 @@
 """Learning a baseline from normal batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
 from dlspp_cli.monitor.baseline import PARTS_OF_NAT, SLOW_CLIP, SLOW_WEIGHT, Baseline
-from dlspp_cli.monitor.contrasts import ContrastSums
+from dlspp_cli.monitor.contrasts import ContrastNorm, ContrastSums
 from dlspp_cli.monitor.filters import Lagged, Smoothed
 from dlspp_cli.monitor.groups import GroupFollower, group_scalings
 from dlspp_cli.monitor.norm import Norm
@@ -73,8 +73,17 @@ class Structure:
         return np.array(sorted({*self.ends, *self.step_ends}))
 
 
-def learn_baseline(training: Training, structure: Structure) -> Baseline:
-    """Unless the components are given, each phase keeps 90% of its variance."""
+@dataclass
+class Reused:
+    """What the baselines of many batches' folds can share, as it takes long and hardly depends on any one batch."""
+
+    profiles: dict[int, list[Floats]] = field(default_factory=dict)
+    contrasts: ContrastNorm | None = None
+
+
+def learn_baseline(training: Training, structure: Structure, reused: Reused | None = None) -> Baseline:
+    """Unless the components are given, each phase keeps 90% of its variance. What `reused` lacks is added to it."""
+    reused = reused or Reused()
     ends = structure.ends
     scalings = group_scalings(training.cells(ends[-1]), structure.textbook)
     if not structure.textbook:
@@ -87,29 +96,32 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     some = some if some.groups.max() == training.groups.max() else training
     timing = learn_timing(some, structure.timed_ends)
     sums, profiled = _Sums(ends, scalings[0].mean.shape[1], structure.lags), set(some.indices.tolist())
-    profiles: list[list[Floats]] = []
     course, changes = scalings[0].mean, ContrastSums(ends, scalings[0])
 
     def contrasts() -> Iterator[PlacedRows]:
-        """The one pass that also fills `sums` and `profiles`."""
+        """The one pass that also fills `sums` and the profiles."""
         for place, (index, rows) in enumerate(zip(training.indices.tolist(), training, strict=True)):
             _, scores, scale = GroupFollower(scalings)(rows.placed)
             shift = 0.0 if reach is None else (-1) ** place * reach[rows.samples]
             moved = scores if reach is None else scores + shift / scale
             sums.add(rows, moved)
-            if index in profiled:
-                profiles.append(
-                    whole_profile(rows._replace(values=rows.values + shift), moved, ends, course, timing.finish)
-                )
+            if index in profiled and index not in reused.profiles:
+                shifted = rows._replace(values=rows.values + shift)
+                reused.profiles[index] = whole_profile(shifted, moved, ends, course, timing.finish)
+            if index in profiled and reused.contrasts is None:
                 yield changes.add(scores, scale, rows.samples, rows.ticks)
 
-    contrast_norm = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
+    if reused.contrasts is None:
+        reused.contrasts = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
+    else:
+        list(contrasts())
+    profiles = [reused.profiles[index] for index in some.indices.tolist()]
     row_scale = median(scalings[0].scale)
     norms = tuple(
         Norm.learn(np.array(values), some.groups, view.entries(len(row_scale)), row_scale)
         for view, *values in zip(views_of(ends), *profiles, strict=True)
     )
-    return replace(_of_rows(sums, scalings, structure), contrasts=contrast_norm, timing=timing, norms=norms)
+    return replace(_of_rows(sums, scalings, structure), contrasts=reused.contrasts, timing=timing, norms=norms)
 
 
 def learn_timing(training: Training, ends: Ints) -> Timing:

@@ -19,7 +19,7 @@ from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.calibrate import Calibration, calibrate
 from dlspp_cli.monitor.drift import measure_drift
 from dlspp_cli.monitor.fingerprint import Fingerprint
-from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Reused, Structure, Training, learn_baseline
 from dlspp_cli.monitor.model import STATISTICS, Model
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
@@ -61,11 +61,16 @@ def fit_model(
     structure = Structure(ends, lags, steps, settings.limits == "theory", resolution_of(batches, examples))
     training = _training(history, structure)
     chosen = training.select(even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0])
-    baseline = learn_baseline(replace(training, load=_with_progress(training)), structure)
+    baseline = learn_baseline(replace(training, load=_with_progress(training)), structure, reused := Reused())
     # New batches like the normal extremes that were set aside will alarm, so the rest get less of the share.
     share = max(settings.alarm_share - history.by_chance, _LEAST_OF_SHARE * settings.alarm_share)
     calibration = calibrate(
-        chosen, structure, baseline, replace(settings, alarm_share=share), _doubtful(history, len(chosen.indices))
+        chosen,
+        structure,
+        baseline,
+        replace(settings, alarm_share=share),
+        _doubtful(history, len(chosen.indices)),
+        reused,
     )
     notes += _cautions(batches, calibration, settings) + _allowances(batches, training)
     record = _record(aligned, baseline, calibration, settings) | {"set_aside": list(history.set_aside)}
