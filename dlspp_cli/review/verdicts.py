@@ -7,6 +7,7 @@ others in only where it finds them clearly normal.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ _MOST_FITTED = 300
 _SHORTEST_RUN = 3
 #: A variable is erratic if it has wild values in this share of the batches, though they are normal.
 _ERRATIC = 0.05
+_MILD, _SHORT_CAMPAIGN = 2.0, 5
 
 
 class Check(NamedTuple):
@@ -76,13 +78,19 @@ class Verdicts:
         return self.scores > 1
 
     def doubtful(self, samples: int) -> list[int]:
-        """The abnormal batches that stand out most in an erratic variable, and so may be normal extremes."""
+        """The abnormal batches that may be normal extremes: those that stand out most in an erratic variable, and
+        mild ones that follow each other with the same variable, as in a short campaign.
+        """
         normal = [places for batch, places in self.wild.items() if not self.abnormal[batch]]
         counts = Counter(variable for places in normal for variable in set((places // samples).tolist()))
         erratic = {variable for variable, count in counts.items() if count >= _ERRATIC * len(self.scores)}
-        return [
-            batch for batch in np.flatnonzero(self.abnormal).tolist() if self.findings(batch)[0].variable in erratic
-        ]
+        foremost = {batch: self.findings(batch)[0].variable for batch in np.flatnonzero(self.abnormal).tolist()}
+        found = {batch for batch, variable in foremost.items() if variable in erratic}
+        mild = {batch: variable for batch, variable in foremost.items() if self.scores[batch] < _MILD}
+        for variable, run in groupby(self.order.tolist(), mild.get):
+            if variable is not None and len(members := list(run)) >= _SHORT_CAMPAIGN:
+                found.update(members)
+        return sorted(found)
 
     def findings(self, batch: int) -> list[Finding]:
         """For each variable past a limit, and for the durations, the one thing that says most. The plainest first."""

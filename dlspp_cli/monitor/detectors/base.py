@@ -12,7 +12,7 @@ from dlspp_cli.monitor.signals import Signals
 
 #: A variable is out of its band at this many deviations.
 OUT_OF_BAND = 2.5
-_NAMED, _UNMOVED = 3, 0.5
+_NAMED, _LATEST, _UNMOVED = 3, 3, 0.5
 
 
 class Reading(NamedTuple):
@@ -76,15 +76,10 @@ class Detector(ABC):
         return Reading(np.zeros(1), np.zeros((1, self.baseline.variables)))
 
     def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
-        """Of an alarm at a `row` of the last reading, given each variable's part in the charts.
-
-        Variables that leave their band put healthy neighbours out of line too. If any has, each counts for more the
-        further it has itself moved.
-        """
-        first = int(blame.argmax())
+        """Of an alarm at a `row` of the last reading, given each variable's part in the charts."""
+        first = int((blame if self.of_one_variable else _by_movement(blame, past.latest(_LATEST))).argmax())
         lasted = self.rows_since_onset(past, first)
-        moved = np.mean(past.latest(lasted + 1).deviations ** 2, axis=0)
-        blame = blame * (_UNMOVED + moved * (moved.max() >= OUT_OF_BAND**2))
+        blame = _by_movement(blame, past.latest(lasted + 1))
         if self.of_one_variable:
             blame[first] = np.nextafter(blame.max(), np.inf)
         first, *others = foremost(blame)
@@ -96,6 +91,14 @@ class Detector(ABC):
     def cause(self, past: Past, variable: int, lasted: int) -> Cause:
         """What is wrong with the first variable."""
         return _off(past, variable, lasted)
+
+
+def _by_movement(blame: Floats, rows: Past) -> Floats:
+    """Variables that leave their band put healthy neighbours out of line too. If any has, each counts for more the
+    further it has itself moved.
+    """
+    moved = np.mean(rows.deviations**2, axis=0)
+    return np.asarray(blame * (_UNMOVED + moved * (moved.max() >= OUT_OF_BAND**2)))
 
 
 def foremost(blame: Floats) -> list[int]:
