@@ -11,7 +11,7 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.charts import Charts
 from dlspp_cli.monitor.detectors import DETECTORS
-from dlspp_cli.monitor.learn import Reused, Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Profiles, Structure, Training, learn_baseline
 from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
 from dlspp_cli.monitor.rows import TimedRows
@@ -22,7 +22,7 @@ from dlspp_cli.runtime.progress import advance
 _ABNORMAL = 2.0
 #: The latest batches, this share of all, are also tested with a model of the earlier ones, if they are enough.
 _LATEST, _FEWEST_LATEST = 0.2, 4
-#: From this many batches on, the folds share what the whole baseline has learned of profiles and contrasts.
+#: From this many batches on, the folds share the batches' profiles, which hardly depend on the fold.
 _MANY = 50
 _LEAST = np.array([detector.least_threshold for detector in DETECTORS.values()])
 _WEIGHTS = np.array([detector.weight for detector in DETECTORS.values()])
@@ -81,7 +81,7 @@ def calibrate(
     baseline: Baseline,
     settings: MonitorSettings,
     doubtful: Sequence[TimedRows],
-    reused: Reused,
+    profiles: Profiles,
 ) -> Calibration:
     """The limits of `baseline`, from some of its batches, in the order of production.
 
@@ -89,7 +89,7 @@ def calibrate(
     """
     count, structure = len(training.indices), replace(structure, components=baseline.components)
     folds = np.arange(count) % (count if count <= 20 else 10 if count <= 30 else 5)
-    shared = reused if count >= _MANY else None
+    shared = profiles if count >= _MANY else None
     by_place: dict[int, Unseen] = {}
     for fold in range(folds.max() + 1):
         by_place |= _hold_out(training, structure, folds == fold, shared)
@@ -130,8 +130,10 @@ def usual_peaks(peaks: Floats) -> Floats:
     return np.asarray(np.exp(np.log(np.maximum(peaks, _LEAST / 2)).mean(axis=0)))
 
 
-def _hold_out(training: Training, structure: Structure, held: np.ndarray, reused: Reused | None) -> dict[int, Unseen]:
-    baseline = learn_baseline(training.select(~held), structure, reused)
+def _hold_out(
+    training: Training, structure: Structure, held: np.ndarray, profiles: Profiles | None
+) -> dict[int, Unseen]:
+    baseline = learn_baseline(training.select(~held), structure, profiles)
     places = np.flatnonzero(held).tolist()
     return {place: Unseen.of(baseline, rows) for place, rows in zip(places, training.select(held), strict=True)}
 

@@ -1,7 +1,7 @@
 """Learning a baseline from normal batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
 from dlspp_cli.monitor.baseline import PARTS_OF_NAT, SLOW_CLIP, SLOW_WEIGHT, Baseline
-from dlspp_cli.monitor.contrasts import ContrastNorm, ContrastSums
+from dlspp_cli.monitor.contrasts import ContrastSums
 from dlspp_cli.monitor.filters import Lagged, Smoothed
 from dlspp_cli.monitor.groups import GroupFollower, group_scalings
 from dlspp_cli.monitor.norm import Norm
@@ -27,6 +27,9 @@ _MOST_SURPRISE = 2.0  # nats for one repeat
 _RIDGE = 0.01
 #: Contrasts and profiles are learned from at most this many batches.
 _MOST_PROFILES = 400
+
+#: By a batch's index, its values in each view.
+Profiles = dict[int, list[Floats]]
 
 
 @dataclass(frozen=True)
@@ -73,17 +76,12 @@ class Structure:
         return np.array(sorted({*self.ends, *self.step_ends}))
 
 
-@dataclass
-class Reused:
-    """What the baselines of many batches' folds can share, as it takes long and hardly depends on any one batch."""
+def learn_baseline(training: Training, structure: Structure, known: Profiles | None = None) -> Baseline:
+    """Unless the components are given, each phase keeps 90% of its variance.
 
-    profiles: dict[int, list[Floats]] = field(default_factory=dict)
-    contrasts: ContrastNorm | None = None
-
-
-def learn_baseline(training: Training, structure: Structure, reused: Reused | None = None) -> Baseline:
-    """Unless the components are given, each phase keeps 90% of its variance. What `reused` lacks is added to it."""
-    reused = reused or Reused()
+    Profiles that are `known` are not worked out again, and new ones are added to them.
+    """
+    known = {} if known is None else known
     ends = structure.ends
     scalings = group_scalings(training.cells(ends[-1]), structure.textbook)
     if not structure.textbook:
@@ -105,23 +103,20 @@ def learn_baseline(training: Training, structure: Structure, reused: Reused | No
             shift = 0.0 if reach is None else (-1) ** place * reach[rows.samples]
             moved = scores if reach is None else scores + shift / scale
             sums.add(rows, moved)
-            if index in profiled and index not in reused.profiles:
+            if index in profiled and index not in known:
                 shifted = rows._replace(values=rows.values + shift)
-                reused.profiles[index] = whole_profile(shifted, moved, ends, course, timing.finish)
-            if index in profiled and reused.contrasts is None:
+                known[index] = whole_profile(shifted, moved, ends, course, timing.finish)
+            if index in profiled:
                 yield changes.add(scores, scale, rows.samples, rows.ticks)
 
-    if reused.contrasts is None:
-        reused.contrasts = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
-    else:
-        list(contrasts())
-    profiles = [reused.profiles[index] for index in some.indices.tolist()]
+    contrast_norm = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
+    profiles = [known[index] for index in some.indices.tolist()]
     row_scale = median(scalings[0].scale)
     norms = tuple(
         Norm.learn(np.array(values), some.groups, view.entries(len(row_scale)), row_scale)
         for view, *values in zip(views_of(ends), *profiles, strict=True)
     )
-    return replace(_of_rows(sums, scalings, structure), contrasts=reused.contrasts, timing=timing, norms=norms)
+    return replace(_of_rows(sums, scalings, structure), contrasts=contrast_norm, timing=timing, norms=norms)
 
 
 def learn_timing(training: Training, ends: Ints) -> Timing:

@@ -63,7 +63,11 @@ class History:
     def for_monitor(self) -> Batches:
         """What a monitor learns from."""
         batches = self.normal.batches
-        return with_gaps_for(batches, self.wild) if len(self.wild) <= ceil(_RARELY * len(batches)) else batches
+        return with_gaps_for(batches, self.wild) if self._rarely_wild else batches
+
+    @property
+    def _rarely_wild(self) -> bool:
+        return len(self.wild) <= ceil(_RARELY * len(self.normal.batches))
 
     @property
     def doubtful(self) -> list[str]:
@@ -73,13 +77,14 @@ class History:
 
     @property
     def by_chance(self) -> float:
-        """The share of the other batches that were set aside, and may be the far end of what is normal: those that
-        are not far past the limit, in a history that has few.
+        """The share of batches that a monitor does not see as they were, though they may be the far end of what is
+        normal: those with a wild stretch, and those set aside not far past the limit in a history that has few.
         """
         names, certain = self.screened.batches.names, set(self.set_aside) - set(self.doubtful)
-        if self.verdicts is None or len(certain) > _FEW * len(names):
-            return 0.0
-        return float(np.mean(np.isin(names, list(certain)) & (self.verdicts.scores < _NOT_FAR)))
+        hidden = len(self.wild) * self._rarely_wild
+        if self.verdicts is not None and len(certain) <= _FEW * len(names):
+            hidden += int(np.count_nonzero(np.isin(names, list(certain)) & (self.verdicts.scores < _NOT_FAR)))
+        return hidden / len(names)
 
     @cached_property
     def parts(self) -> list[OnAxis]:

@@ -93,3 +93,10 @@ def test_the_report_does_not_grow_with_the_data(tmp_path):
         run("partition", path, "-C", 3, "-A", 1, "-d", 0, "-o", tmp_path)
         sizes.append((tmp_path / "report.html").stat().st_size)
     assert sizes[1] < 1.02 * sizes[0]
+
+
+def test_the_review_links_each_abnormal_batch_to_its_charts(browser, tmp_path):
+    assert run("review", SAMPLES / "fermenter.csv", SAMPLES / "faulty.csv", "-o", tmp_path).code == 0
+    page = opened(browser, tmp_path)
+    page.get_by_role("link", name="feed_drift").click()
+    assert page.locator("select").first.locator("option:checked").inner_text().startswith("feed_drift")
