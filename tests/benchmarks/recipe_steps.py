@@ -24,7 +24,7 @@ def logged_steps(name):
         steps = {batch: np.repeat(range(4), np.diff(own)) for batch, own in ends.items() if len(own) == 5}
         return read_batches(reference("screw/trajectories.csv.gz"))[list(steps)], steps
     batches = read_batches(reference(LOGGED[name]))
-    hidden = replace(batches, steps=(), roles=replace(batches.roles, step=None))
+    hidden = replace(batches, steps=(), roles=replace(batches.roles, step=None, step_guessed=False))
     hidden = replace(hidden, load=lambda index: replace(batches.load(index), steps=None))
     return hidden, {batch.name: batch.steps for batch in batches}
 
