@@ -5,12 +5,15 @@ import numpy as np
 from dlspp_cli.choose.noise import description_length, independent_columns, least_variance, shortest_errors
 from dlspp_cli.choose.significance import LARGE, BoundaryTest, Verdict
 from dlspp_cli.costs.series import SeriesCost
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.search.find import LONGEST_CURVE, find_partitions
 from dlspp_cli.search.top_down import best_split
 
 _MOST_ORDERS = 4
 #: A cut that divides the error by this much marks a change, however slowly that settles. Halving a ramp gives 4.
 _PLAIN_CHANGE = 8.0
+#: A column is also asked by itself if a cut saves this share of the whole cost in it.
+_OWN = 0.1
 
 
 class SeriesTest(BoundaryTest):
@@ -26,24 +29,37 @@ class SeriesTest(BoundaryTest):
         self.first_tried = self._down_to_noise(float(errors.mean()))
 
     def _judge(self, start: int, cut: int, end: int) -> Verdict:
-        cost, length = self.cost, end - start
+        cost = self.cost
         cut, values = best_split(cost, start, end, self.min_length).cut, cost.series[start:end]
         whole, parted = values - cost.fit(start, end), values - np.vstack([cost.fit(start, cut), cost.fit(cut, end)])
-        before, after = (max(float(np.vdot(left, left)) / length, self._floor) for left in (whole, parted))
+        shorter = min(cut - start, end - cut)
+        verdict = self._weigh(cut, whole, parted, shorter, self._floor, self._columns)
+        savings = (whole**2 - parted**2).sum(axis=0)
+        if verdict.holds or len(savings) == 1 or self._spread is not None or savings.max() < _OWN * self._whole_cost:
+            return verdict
+        # The noise of the other columns can drown a clean step in one.
+        own = [int(savings.argmax())]
+        alone = type(cost)(cost.series[:, own])
+        floor = least_variance(alone, shortest_errors(alone))
+        by_itself = self._weigh(cut, whole[:, own], parted[:, own], shorter, floor, 1.0)
+        return by_itself if by_itself.holds and not by_itself.gradual else verdict
+
+    def _weigh(self, cut: int, whole: Floats, parted: Floats, shorter: int, floor: float, columns: float) -> Verdict:
+        """By the residuals without the cut and with it, where it leaves at least `shorter` samples on either side."""
+        length = len(whole)
+        before, after = (max(float(np.vdot(left, left)) / length, floor) for left in (whole, parted))
         # The price of BIC, for one column. The place is paid for twice and a bit, since it is the best of all.
-        price = float(np.log(length) + (2 * np.log(cost.samples) + 3) / self._columns)
+        price = float(np.log(length) + (2 * np.log(self.cost.samples) + 3) / columns)
         # The mean of very few samples keeps the noise's heavy tail, and a spike's two cuts rest on the same evidence.
-        price *= 1 + 1.5 / min(cut - start, end - cut)
+        price *= 1 + 1.5 / shorter
         spread = self._spread or 0.0
         differs = max(length * float(np.log((before + spread) / (after + spread))) / price, 0.0)
         orders = min(1 + length // 64, _MOST_ORDERS)
-        step = (
-            description_length(whole, self._floor, orders) - description_length(parted, self._floor, orders)
-        ) / price
+        step = (description_length(whole, floor, orders) - description_length(parted, floor, orders)) / price
         if self._spread is None:
             large = float(np.log(before / after) / np.log(_PLAIN_CHANGE))
         else:  # a mean trajectory does not wander by chance
-            large = length * (before - after) / (LARGE * self._whole_cost + self._floor)
+            large = length * (before - after) / (LARGE * self._whole_cost + floor)
         return Verdict(cut, min(differs, max(step, large, 0.0)), differs, gradual=step < 1)
 
     def _down_to_noise(self, roughness: float) -> int:

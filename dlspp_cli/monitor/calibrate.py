@@ -11,7 +11,7 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.charts import Charts
 from dlspp_cli.monitor.detectors import DETECTORS
-from dlspp_cli.monitor.learn import Profiles, Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
 from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
 from dlspp_cli.monitor.rows import TimedRows
@@ -22,8 +22,6 @@ from dlspp_cli.runtime.progress import advance
 _ABNORMAL = 2.0
 #: The latest batches, this share of all, are also tested with a model of the earlier ones, if they are enough.
 _LATEST, _FEWEST_LATEST = 0.2, 4
-#: From this many batches on, the folds share the batches' profiles, which hardly depend on the fold.
-_MANY = 50
 _LEAST = np.array([detector.least_threshold for detector in DETECTORS.values()])
 _WEIGHTS = np.array([detector.weight for detector in DETECTORS.values()])
 
@@ -81,18 +79,16 @@ def calibrate(
     baseline: Baseline,
     settings: MonitorSettings,
     doubtful: Sequence[TimedRows],
-    profiles: Profiles,
 ) -> Calibration:
     """The limits of `baseline`, from some of its batches, in the order of production.
 
     `doubtful` batches took no part in the baseline, but the thresholds allow for as many new ones like them.
     """
     count, structure = len(training.indices), replace(structure, components=baseline.components)
-    folds = np.arange(count) % (count if count <= 20 else 10 if count <= 30 else 5)
-    shared = profiles if count >= _MANY else None
+    folds = np.arange(count) % (count if count <= 20 else 10 if count <= 100 else 5)
     by_place: dict[int, Unseen] = {}
     for fold in range(folds.max() + 1):
-        by_place |= _hold_out(training, structure, folds == fold, shared)
+        by_place |= _hold_out(training, structure, folds == fold)
         advance("Scoring held-out batches", (fold + 1) / (folds.max() + 1))
     unseen = [by_place[place] for place in range(count)]
     limits, rates = _row_limits(unseen, folds, baseline, settings)
@@ -111,7 +107,7 @@ def calibrate(
         if level.max() > _ABNORMAL
     ]
     latest = np.arange(count) >= count - int(_LATEST * count)
-    forward = _hold_out(training, structure, latest, shared).values() if latest.sum() >= _FEWEST_LATEST else ()
+    forward = _hold_out(training, structure, latest).values() if latest.sum() >= _FEWEST_LATEST else ()
     earlier_thresholds = thresholds_of(peaks[~latest])
     return Calibration(
         limits,
@@ -130,10 +126,8 @@ def usual_peaks(peaks: Floats) -> Floats:
     return np.asarray(np.exp(np.log(np.maximum(peaks, _LEAST / 2)).mean(axis=0)))
 
 
-def _hold_out(
-    training: Training, structure: Structure, held: np.ndarray, profiles: Profiles | None
-) -> dict[int, Unseen]:
-    baseline = learn_baseline(training.select(~held), structure, profiles)
+def _hold_out(training: Training, structure: Structure, held: np.ndarray) -> dict[int, Unseen]:
+    baseline = learn_baseline(training.select(~held), structure)
     places = np.flatnonzero(held).tolist()
     return {place: Unseen.of(baseline, rows) for place, rows in zip(places, training.select(held), strict=True)}
 

@@ -28,9 +28,6 @@ _RIDGE = 0.01
 #: Contrasts and profiles are learned from at most this many batches.
 _MOST_PROFILES = 400
 
-#: By a batch's index, its values in each view.
-Profiles = dict[int, list[Floats]]
-
 
 @dataclass(frozen=True)
 class Training:
@@ -76,12 +73,8 @@ class Structure:
         return np.array(sorted({*self.ends, *self.step_ends}))
 
 
-def learn_baseline(training: Training, structure: Structure, known: Profiles | None = None) -> Baseline:
-    """Unless the components are given, each phase keeps 90% of its variance.
-
-    Profiles that are `known` are not worked out again, and new ones are added to them.
-    """
-    known = {} if known is None else known
+def learn_baseline(training: Training, structure: Structure) -> Baseline:
+    """Unless the components are given, each phase keeps 90% of its variance."""
     ends = structure.ends
     scalings = group_scalings(training.cells(ends[-1]), structure.textbook)
     if not structure.textbook:
@@ -94,6 +87,7 @@ def learn_baseline(training: Training, structure: Structure, known: Profiles | N
     some = some if some.groups.max() == training.groups.max() else training
     timing = learn_timing(some, structure.timed_ends)
     sums, profiled = _Sums(ends, scalings[0].mean.shape[1], structure.lags), set(some.indices.tolist())
+    profiles: list[list[Floats]] = []
     course, changes = scalings[0].mean, ContrastSums(ends, scalings[0])
 
     def contrasts() -> Iterator[PlacedRows]:
@@ -103,14 +97,12 @@ def learn_baseline(training: Training, structure: Structure, known: Profiles | N
             shift = 0.0 if reach is None else (-1) ** place * reach[rows.samples]
             moved = scores if reach is None else scores + shift / scale
             sums.add(rows, moved)
-            if index in profiled and index not in known:
-                shifted = rows._replace(values=rows.values + shift)
-                known[index] = whole_profile(shifted, moved, ends, course, timing.finish)
             if index in profiled:
+                shifted = rows._replace(values=rows.values + shift)
+                profiles.append(whole_profile(shifted, moved, ends, course, timing.finish))
                 yield changes.add(scores, scale, rows.samples, rows.ticks)
 
     contrast_norm = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
-    profiles = [known[index] for index in some.indices.tolist()]
     row_scale = median(scalings[0].scale)
     norms = tuple(
         Norm.learn(np.array(values), some.groups, view.entries(len(row_scale)), row_scale)

@@ -19,7 +19,7 @@ from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.calibrate import Calibration, calibrate
 from dlspp_cli.monitor.drift import measure_drift
 from dlspp_cli.monitor.fingerprint import Fingerprint
-from dlspp_cli.monitor.learn import Profiles, Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
 from dlspp_cli.monitor.model import STATISTICS, Model
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
@@ -38,7 +38,7 @@ from dlspp_cli.search.settings import SearchSettings
 #: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.
 _ALARMS_TO_SEE = 20
 #: The thresholds aim at no less than this part of the share that may alarm, nor at fewer of the held-out batches.
-_LEAST_OF_SHARE, _FEWEST_ALARMS = 0.5, 3
+_LEAST_OF_SHARE, _FEWEST_ALARMS = 0.7, 3
 _VALUES_KEPT = 8_000_000
 _SEARCH_PARAMETERS = ("phases", "components", "lags", "min_length", "method", "cost", "refine")
 
@@ -62,8 +62,7 @@ def fit_model(
     structure = Structure(ends, lags, steps, settings.limits == "theory", resolution_of(batches, examples))
     training = _training(history, structure)
     chosen = training.select(even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0])
-    profiles: Profiles = {}
-    baseline = learn_baseline(replace(training, load=_with_progress(training)), structure, profiles)
+    baseline = learn_baseline(replace(training, load=_with_progress(training)), structure)
     # New batches like the normal extremes that were set aside will alarm, so the rest get less of the share.
     least = max(_LEAST_OF_SHARE * settings.alarm_share, _FEWEST_ALARMS / len(chosen.indices))
     share = min(max(settings.alarm_share - history.by_chance, least), settings.alarm_share)
@@ -73,7 +72,6 @@ def fit_model(
         baseline,
         replace(settings, alarm_share=share),
         _doubtful(history, len(chosen.indices)),
-        profiles,
     )
     notes += _cautions(batches, calibration, settings) + _allowances(batches, training)
     record = _record(aligned, baseline, calibration, settings) | {"set_aside": list(history.set_aside)}

@@ -113,3 +113,9 @@ def test_loading_changes_match_their_twin(seed, cut):
     variances, axes = np.linalg.eigh(covariance)
     found = loading_changes(rows, weights, variances, axes, 2)
     assert found == pytest.approx(twins.loading_changes(rows, cut, covariance, axes, 2))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_noisy_column_does_not_drown_the_clean_steps_of_another(seed):
+    noise = np.random.default_rng(seed).normal(size=60)
+    assert segment(np.column_stack([noise, np.repeat([7.0, 6.5, 7.2], [20, 25, 15])])).boundaries == [20, 45, 60]
