@@ -71,3 +71,10 @@ def test_codes_that_the_training_batches_were_read_with_are_kept(tmp_path):
     PhaseMonitor(4, 2, 1).fit(read_batches(frame, missing=[-9999])[:-1]).save(tmp_path / "model")
     new, monitor = frame[frame.batch == "F040"], PhaseMonitor.load(tmp_path / "model")
     assert monitor.predict(new).tolist() == monitor.predict(read_batches(new)).tolist() == [False]
+
+
+def test_an_updated_model_of_format_2_opens_and_scores_as_it_did():
+    monitor = PhaseMonitor.load(MODELS / "format-2.model")
+    scores, alarms = monitor.scores(MODELS / "batch.csv"), monitor.alarms(MODELS / "batch.csv", finished=True)
+    assert [scores.t2.sum(), scores.q.sum()] == pytest.approx([1954.57107, 2.17907709], rel=1e-7)
+    assert alarms.severity.tolist() == pytest.approx([19.2758, 2.0335], rel=1e-4)
