@@ -75,6 +75,8 @@ class ContrastSums:
     def add(self, scores: Floats, scale: Floats, samples: Ints, ticks: Floats) -> PlacedRows:
         """One batch's standardized rows. Gives its contrasts."""
         contrasts = Contrasts()(scores * scale, ticks)
+        # The first rows are compared with themselves, and round-off must not pass for a spread there.
+        contrasts[np.abs(contrasts) < 1e-9 * np.tile(scale, CONTRASTS)] = 0.0
         by_window = contrasts.reshape(len(scores), CONTRASTS, -1).swapaxes(0, 1) / np.where(scale > 0, scale, np.inf)
         by_window[np.isnan(by_window)] = 0.0
         for phase, rows in runs(self._phase_of[samples]):

@@ -37,8 +37,8 @@ from dlspp_cli.search.settings import SearchSettings
 
 #: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.
 _ALARMS_TO_SEE = 20
-#: The thresholds aim at no less than this part of the share that may alarm, nor at fewer of the held-out batches.
-_LEAST_OF_SHARE, _FEWEST_ALARMS = 0.7, 3
+#: The thresholds aim at no less than this part of the share that may alarm.
+_LEAST_OF_SHARE = 0.7
 _VALUES_KEPT = 8_000_000
 _SEARCH_PARAMETERS = ("phases", "components", "lags", "min_length", "method", "cost", "refine")
 
@@ -64,8 +64,7 @@ def fit_model(
     chosen = training.select(even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0])
     baseline = learn_baseline(replace(training, load=_with_progress(training)), structure)
     # New batches like the normal extremes that were set aside will alarm, so the rest get less of the share.
-    least = max(_LEAST_OF_SHARE * settings.alarm_share, _FEWEST_ALARMS / len(chosen.indices))
-    share = min(max(settings.alarm_share - history.by_chance, least), settings.alarm_share)
+    share = max(settings.alarm_share - history.by_chance, _LEAST_OF_SHARE * settings.alarm_share)
     calibration = calibrate(
         chosen,
         structure,
