@@ -47,6 +47,11 @@ def window_sums(rows: Floats, reach: int) -> Floats:
     return sums
 
 
+def window_means(rows: Floats, reach: int) -> Floats:
+    """Of each row and those within `reach` of it, which are fewer at the ends."""
+    return window_sums(rows, reach) / window_sums(np.ones((len(rows), 1)), reach)
+
+
 def known_mean(rows: Floats) -> Floats:
     """Of each column; NaN where it has no value."""
     count = np.count_nonzero(~np.isnan(rows), axis=0)

@@ -6,9 +6,9 @@ from functools import reduce
 import numpy as np
 
 from dlspp_cli.data.phases import Ends, phase_of_samples
-from dlspp_cli.maths.arrays import Floats, Ints, runs, window_sums
+from dlspp_cli.maths.arrays import Floats, Ints, runs, window_means
 from dlspp_cli.monitor.filters import Lagged, Smoothed
-from dlspp_cli.monitor.rows import JUMP
+from dlspp_cli.monitor.rows import JUMP, pauses_before
 from dlspp_cli.prepare.scaling import PlacedRows, Scaling
 
 #: Each contrast is the mean of so many latest rows, less a mean of those before in which the newest has this weight.
@@ -33,7 +33,7 @@ class Contrasts:
         self._filters = [(Lagged(rows - 1), Smoothed(weight), Lagged(rows + 1)) for rows, weight in _WINDOWS]
 
     def __call__(self, deviations: Floats, ticks: Floats) -> Floats:
-        pauses, self._tick = ticks - np.concatenate([[self._tick], ticks[:-1]]), ticks[-1]
+        pauses, self._tick = pauses_before(ticks, self._tick), ticks[-1]
         if not (pauses > JUMP).any():
             return self._of_even(deviations)
         places = np.where(pauses > JUMP, np.minimum(pauses, _FORGOTTEN), 1).astype(np.intp).cumsum() - 1
@@ -90,7 +90,7 @@ class ContrastSums:
         # Where a contrast never moved, its measured floor has no unit of its own.
         moved = (measured.scale != measured.scale[0]).any(axis=0) | (len(floor) == 1)
         own = np.maximum(np.hypot(measured.scale, measured.mean) * moved, floor).clip(1e-300)
-        around = np.exp(window_sums(np.log(own), _REACH) / window_sums(np.ones_like(own), _REACH))
+        around = np.exp(window_means(np.log(own), _REACH))
         sizes = np.sqrt(self._scatter.diagonal(0, 2, 3)).clip(1e-100)
         correlation, identity = self._scatter / sizes[..., None] / sizes[..., None, :], np.eye(sizes.shape[2])
         # A window's rows overlap, so only one in so many tells anything new.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats, Ints, window_sums
+from dlspp_cli.maths.arrays import Floats, Ints, window_means
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.monitor.filters import RunningTotal
@@ -59,7 +59,7 @@ def group_scalings(cells: Sequence[Moments], textbook: bool) -> tuple[Scaling, .
 def scaling_beside(known: Scaling, cells: Moments) -> Scaling:
     """That of a new group, which may have few batches. It keeps the fine shape of a `known` one where they allow."""
     difference = np.nan_to_num(bridged(cells.mean - known.mean))
-    smooth = window_sums(difference, _SMOOTHED_WITHIN) / window_sums(np.ones_like(difference), _SMOOTHED_WITHIN)
+    smooth = window_means(difference, _SMOOTHED_WITHIN)
     detail, noise = difference - smooth, known.scale**2 / np.maximum(cells.count, 1)
     believed = 1 - 4 * noise / np.maximum(detail**2, 4 * noise + 1e-300)
     # A course from few batches is itself off, by a share of their deviation.

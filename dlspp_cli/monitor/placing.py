@@ -16,7 +16,7 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.filters import RunningTotal
 from dlspp_cli.monitor.misfit import misfit
 from dlspp_cli.monitor.model import Model
-from dlspp_cli.monitor.rows import JUMP, TimedRows, rows_of
+from dlspp_cli.monitor.rows import JUMP, TimedRows, pauses_before, rows_of
 from dlspp_cli.prepare.scaling import PlacedRows
 
 #: The misfit that the less likely reading starts with: odds of 150 to 1.
@@ -50,7 +50,7 @@ class Placing:
 
     def __call__(self, batch: Batch) -> TimedRows:
         clock = self._count(batch)
-        pauses = clock - np.concatenate([[self._clock], clock[:-1]])
+        pauses = pauses_before(clock, self._clock)
         jumps, parts = np.flatnonzero((pauses > JUMP) | (pauses < 0)).tolist(), []
         self._clock = float(clock[-1])
         for start, stop in pairwise(sorted({0, *jumps, len(clock)})):

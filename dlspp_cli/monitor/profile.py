@@ -10,7 +10,7 @@ from dlspp_cli.align.sampling import HOLE
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 from dlspp_cli.monitor.progress import Progress
-from dlspp_cli.monitor.rows import TimedRows
+from dlspp_cli.monitor.rows import TimedRows, pauses_before
 from dlspp_cli.monitor.views import View, part_ends, views_of
 from dlspp_cli.prepare.features import Stretches
 
@@ -66,8 +66,8 @@ class Profile:
                 yield Check(number, row, self._values(view, tick))
 
     def _take(self, rows: TimedRows, scores: Floats, which: slice) -> None:
-        if len(values := rows.values[which]):
-            self._grid[:, rows.samples[which]] = scores[which].T.clip(-1e30, 1e30)
+        self._grid[:, rows.samples[which]] = scores[which].T.clip(-1e30, 1e30)
+        if "highest" in self._wanted and len(values := rows.values[which]):
             self._note_missed(values, rows.samples[which], rows.ticks[which])
             self._highest = np.fmax(self._highest, np.fmax.reduce(values))
             self._lowest = np.fmin(self._lowest, np.fmin.reduce(values))
@@ -75,7 +75,7 @@ class Profile:
     def _note_missed(self, values: Floats, samples: Ints, ticks: Floats) -> None:
         rows, variables = np.isnan(values).nonzero()
         self._missed[variables, samples[rows]] = True
-        for row in np.flatnonzero(ticks - np.concatenate([self._last[1:], ticks[:-1]]) > HOLE).tolist():
+        for row in np.flatnonzero(pauses_before(ticks, self._last[1]) > HOLE).tolist():
             self._missed[:, (samples[row - 1] if row else self._last[0]) : samples[row]] = True
         self._last = int(samples[-1]), float(ticks[-1])
 

@@ -25,6 +25,11 @@ class TimedRows(NamedTuple):
         return PlacedRows(self.values, self.samples)
 
 
+def pauses_before(ticks: Floats, last: float) -> Floats:
+    """Each row's ticks since the one before. `last` is the tick of the row before the first."""
+    return np.asarray(ticks - np.concatenate([[last], ticks[:-1]]))
+
+
 def rows_of(batch: Batch, rows: slice) -> Batch:
     time = None if batch.time is None else batch.time[rows]
     return Batch(batch.name, batch.values[rows], time, None if batch.steps is None else batch.steps[rows])

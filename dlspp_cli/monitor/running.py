@@ -15,6 +15,7 @@ from dlspp_cli.monitor.model import Model, combined_index
 from dlspp_cli.monitor.placing import Placing
 from dlspp_cli.monitor.progress import Progress
 from dlspp_cli.monitor.row_log import RowLog
+from dlspp_cli.monitor.rows import pauses_before
 from dlspp_cli.monitor.signals import Signals
 from dlspp_cli.runtime.notes import Note, listing
 
@@ -179,7 +180,7 @@ class RunningBatch:
             self._note_once("unknown-step", batch.steps.argmin(), f"the step is none of {known}; the last one goes on")
 
     def _check_clock(self, ticks: Floats, held: float) -> None:
-        pauses = ticks - np.concatenate([[self.progress.tick], ticks[:-1]])
+        pauses = pauses_before(ticks, self.progress.tick)
         if held and "hold" not in self._noted:
             self._noted.add("hold")
             message = f"Batch {self.name} goes on where it was after a jump in time: a hold, or a change of the clock."

@@ -13,6 +13,7 @@ from dlspp_cli.report.page import Chart, render_page
 from dlspp_cli.report.style import INK, RED, colour, label, layout, phase_shapes, titled
 from dlspp_cli.report.trajectories import MOST_CHARTS
 from dlspp_cli.write import review as write
+from dlspp_cli.write.text import duration_unit
 
 _POINTS = 200
 #: The page holds at most this many values of single batches, each in about five bytes.
@@ -114,7 +115,7 @@ def _durations(review: Review, batches: Sequence[Reviewed]) -> Chart:
     features, roles = review.features, review.history.normal.batches.roles
     rows = {name: row for row, name in enumerate(features.names)}
     ordered = [batches[place].batch for place in review.verdicts.order if batches[place].batch in rows]
-    size, unit = write.duration_unit(roles, float(features.durations.mean()))
+    size, unit = duration_unit(roles, float(features.durations.mean()))
     traces = [
         {
             "x0": 1,

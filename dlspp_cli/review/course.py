@@ -7,7 +7,7 @@ import numpy as np
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.data.phases import even_windows
-from dlspp_cli.maths.arrays import Floats, Ints, median, quantile, window_sums
+from dlspp_cli.maths.arrays import Floats, Ints, median, quantile, window_means
 
 #: What this share of the batches do is normal: a fifth may be bad, and a quarter is a group.
 MOST = 0.76
@@ -49,7 +49,7 @@ def learn_course(examples: Floats, groups: Ints, resolution: Floats, warped: boo
     centres = np.array([median(examples[groups == group]) for group in range(groups.max() + 1)])
     distances = np.abs(examples - centres[groups])
     own = quantile(distances, MOST).T / MOST_DEVIATIONS
-    pooled = np.sqrt(window_sums(own**2, _POOLED_WITHIN) / window_sums(np.ones((len(own), 1)), _POOLED_WITHIN)).T
+    pooled = np.sqrt(window_means(own**2, _POOLED_WITHIN)).T
     usual, size = median(_sizes(distances)), np.abs(centres).max(axis=(0, 2))
     floors = [
         _FLOOR * usual,

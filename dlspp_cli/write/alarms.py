@@ -7,7 +7,7 @@ from dlspp_cli.monitor.alarms import UNKNOWN_STEP, Alarm
 from dlspp_cli.monitor.detectors.base import Cause
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
-from dlspp_cli.write.text import Columns, Record, name_and_unit, readable
+from dlspp_cli.write.text import Columns, Record, duration_unit, name_and_unit, readable
 
 #: The columns of the alarms' table, and their types.
 ALARM_COLUMNS = {
@@ -114,5 +114,5 @@ def _duration_text(model: Model, ticks: float) -> str:
     if interval is None or not (roles.timestamps or roles.time_of_day):
         return f"{_rounded(ticks)} samples"
     seconds = ticks * interval
-    unit, size = ("h", 3600) if seconds >= 7200 else ("min", 60) if seconds >= 120 else ("s", 1)
+    size, unit = duration_unit(roles, seconds)
     return f"{_rounded(seconds / size)} {unit}"

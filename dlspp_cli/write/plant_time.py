@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from dlspp_cli.explain.timing import PhaseTimes, Spread, Timing
 from dlspp_cli.write.descriptions import rounded
+from dlspp_cli.write.text import duration_unit
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,6 @@ class PlantTime:
         """None without a clock."""
         if (times := timing.times) is None:
             return None
-        from dlspp_cli.write.review import duration_unit
-
         whole = times.end.median[-1]
         size, unit = duration_unit(timing.aligned.batches.roles, 0 if in_own_unit else whole / len(timing.ends))
         column = unit.removeprefix("in ")

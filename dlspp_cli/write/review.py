@@ -2,12 +2,11 @@
 
 from math import ceil, floor, log10
 
-from dlspp_cli.data.batches import Roles
 from dlspp_cli.data.phases import spans
 from dlspp_cli.pipeline.review import Review, Reviewed
 from dlspp_cli.review.reasons import Reason
 from dlspp_cli.runtime.notes import counted, listing
-from dlspp_cli.write.text import Columns, name_and_unit
+from dlspp_cli.write.text import Columns, duration_unit, name_and_unit
 
 _SENTENCES = {
     "level": "{name} {observed}, usually {usual}",
@@ -77,15 +76,6 @@ def _reason_text(review: Review, reason: Reason) -> str:
     what = _SENTENCES[reason.kind].format(name=name, observed=observed, usual=usual)
     also = f" (likewise in phase{'s' * (len(reason.also_in) > 1)} {listing(reason.also_in)})" * bool(reason.also_in)
     return f"{where}: {what}{also}"
-
-
-def duration_unit(roles: Roles, usual: float) -> tuple[float, str]:
-    """The unit that a duration of about `usual` reads best in, and how many of the clock's units that is."""
-    if roles.timestamps or roles.time_of_day:
-        return next(
-            (size, unit) for size, unit in ((3600, "h"), (60, "min"), (1, "s")) if usual >= 2 * size or size == 1
-        )
-    return 1, (name_and_unit(roles.time)[1] or f"in {roles.time}") if roles.time else "rows"
 
 
 def _figures(observed: float, usual: float, deviation: float, unit: str) -> tuple[str, str]:

@@ -5,7 +5,10 @@ import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from dlspp_cli.data.batches import Roles
 
 Columns = Mapping[str, Sequence[Any]]
 Record = dict[str, Any]
@@ -69,3 +72,12 @@ def name_and_unit(column: str, unit: str = "") -> tuple[str, str]:
     if ending := re.fullmatch(rf"(.*\S)\s*(?:\[([^][]+)\]|\(({re.escape(unit) or 's|sec|min|h|hr|d'})\))", column):
         return ending[1], ending[2] or ending[3]
     return column, unit
+
+
+def duration_unit(roles: "Roles", usual: float) -> tuple[float, str]:
+    """The unit that a duration of about `usual` reads best in, and how many of the clock's units that is."""
+    if roles.timestamps or roles.time_of_day:
+        return next(
+            (size, unit) for size, unit in ((3600, "h"), (60, "min"), (1, "s")) if usual >= 2 * size or size == 1
+        )
+    return 1, (name_and_unit(roles.time)[1] or f"in {roles.time}") if roles.time else "rows"
