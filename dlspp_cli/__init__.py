@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from dlspp_cli.api.functions import Segmentation, read_batches, segment
     from dlspp_cli.api.monitor import PhaseMonitor
     from dlspp_cli.api.partitioner import PhasePartitioner
+    from dlspp_cli.api.quality import explain_outcomes
+    from dlspp_cli.api.regressor import PhaseRegressor
     from dlspp_cli.api.reviewer import BatchReviewer
     from dlspp_cli.data.batches import Batches
     from dlspp_cli.runtime.errors import DlsppError
@@ -18,7 +20,9 @@ __all__ = [
     "DlsppError",
     "PhaseMonitor",
     "PhasePartitioner",
+    "PhaseRegressor",
     "Segmentation",
+    "explain_outcomes",
     "read_batches",
     "segment",
 ]
@@ -29,7 +33,9 @@ _HOMES = {
     "DlsppError": "runtime.errors",
     "PhaseMonitor": "api.monitor",
     "PhasePartitioner": "api.partitioner",
+    "PhaseRegressor": "api.regressor",
     "Segmentation": "api.functions",
+    "explain_outcomes": "api.quality",
     "read_batches": "api.functions",
     "segment": "api.functions",
 }

@@ -19,7 +19,7 @@ ROWS = [
     {"prepare"},
     {"align", "costs"},
     {"search"},
-    {"choose", "explain", "review"},
+    {"choose", "explain", "review", "quality"},
     {"monitor"},
     {"pipeline"},
     {"write"},

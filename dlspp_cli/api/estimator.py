@@ -21,8 +21,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     `X` is whatever `read_batches` takes or gives. Work goes inside `with parallel.single_blas_thread():`.
     """
 
-    def _history(self, X: Any, samples: int | None = None) -> History:
-        return load_history(X, ReadSettings(), self._settings(AlignSettings), self._settings(ScreenSettings), samples)
+    @property
+    def _preparing(self) -> tuple[ReadSettings, AlignSettings, ScreenSettings]:
+        return ReadSettings(), self._settings(AlignSettings), self._settings(ScreenSettings)
+
+    def _history(self, X: Any) -> History:
+        return load_history(X, *self._preparing)
 
     def _name_variables(self, variables: Sequence[str]) -> None:
         self.variables_ = list(variables)

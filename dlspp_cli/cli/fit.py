@@ -7,17 +7,20 @@ from typing import Annotated, Any
 import typer
 
 from dlspp_cli.cli.messages import tell
+from dlspp_cli.cli.options import outcomes as known
 from dlspp_cli.cli.options import phases as search
 from dlspp_cli.cli.options import reading
 from dlspp_cli.cli.options.output import Format, output_option
 from dlspp_cli.cli.options.parsers import history_settings, number, one_of, path, settings_from
 from dlspp_cli.cli.output import deliver
 from dlspp_cli.monitor.settings import LIMIT_KINDS, MonitorSettings
+from dlspp_cli.quality.settings import QualitySettings
 from dlspp_cli.search.settings import SearchSettings
 
 EXAMPLES = [
     "dlspp fit sample_data/fermenter.csv -o fermenter.model",
     "dlspp fit sample_data/export.csv -C 4 --alarm-share 0.1 -o export.model",
+    "dlspp fit sample_data/fermenter.csv --outcomes sample_data/outcomes.csv -o titre.model",
 ]
 
 _limit = partial(typer.Option, rich_help_panel="Limits and alarms")
@@ -56,6 +59,9 @@ def fit(
     cost: search.Cost = None,
     refine: search.Refine = False,
     boundaries: Boundaries = None,
+    outcomes: known.Outcomes = None,
+    targets: known.Targets = None,
+    conditions: known.Conditions = None,
     limits: Limits = None,
     confidence: Confidence = None,
     alarm_share: AlarmShare = None,
@@ -92,19 +98,18 @@ def fit(
     """Build a monitor from a history.
 
     It sets the abnormal batches aside, finds the phases of the rest, models each phase, and sets the limits and the
-    alarm rule from batches that it held out.
+    alarm rule from batches that it held out. With --outcomes, the monitor also forecasts them as each phase ends.
     """
     from dlspp_cli.model_file.file import require_model_writable, write_model
-    from dlspp_cli.pipeline.fit import fit_model
-    from dlspp_cli.pipeline.history import load_history
+    from dlspp_cli.pipeline.train import train
     from dlspp_cli.read.boundaries import read_boundaries
     from dlspp_cli.results.fit import FitResult
 
     preparing = history_settings(context)
     searching, monitoring = settings_from(context, SearchSettings), settings_from(context, MonitorSettings)
-    require_model_writable(output, [*data, boundaries] if boundaries else data)
+    require_model_writable(output, [*data, *filter(None, [boundaries, outcomes])])
     given = read_boundaries(boundaries) if boundaries else None
-    model = fit_model(load_history(data, *preparing, given.ends[-1] if given else None), searching, monitoring, given)
+    model = train(data, preparing, searching, monitoring, given, outcomes, settings_from(context, QualitySettings))
     write_model(model, output)
     deliver(FitResult(model), format)
     tell(f"Wrote the model to {output}.")

@@ -13,7 +13,8 @@ from dlspp_cli.monitor.running import RunningBatch
 from dlspp_cli.pipeline.monitor import Update
 from dlspp_cli.runtime.notes import Note, counted
 from dlspp_cli.write.alarms import alarm_sentence
-from dlspp_cli.write.monitor import JsonDocument, batch_summary, monitor_headline, move_note
+from dlspp_cli.write.forecasts import forecast_sentence
+from dlspp_cli.write.monitor import JsonDocument, monitor_headline, monitor_summary, move_note
 from dlspp_cli.write.samples import CsvLines, SampleScores, TerminalLines
 
 _NOTES_TOLD = 5
@@ -77,6 +78,8 @@ class ScorePrinter:
             tell(note.message, "yellow")
         for alarm in update.raised:
             tell(alarm_sentence(self._model, alarm), "red")
+        for forecast in update.forecasts:
+            tell(forecast_sentence(self._model, forecast), "yellow" if forecast.doubt else None)
         for run in unwatched:
             tell(f"Batch {run.name} is unwatched: {counted(run.unscored, 'row')} went unscored.", "red")
         if update.move:
@@ -93,7 +96,7 @@ class ScorePrinter:
         if len(troubles) > _NOTES_TOLD:
             tell(f"--format json lists {len(troubles) - _NOTES_TOLD:,} more such notes.", "yellow")
         if self._format == "table":
-            show([batch_summary(self._model, self._runs), "", monitor_headline(self._runs)])
+            show(monitor_summary(self._model, self._runs))
         else:
             tell(monitor_headline(self._runs))
         self._tell_move()

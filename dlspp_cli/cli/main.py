@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from dlspp_cli import __version__
-from dlspp_cli.cli import elbow, fit, inspect, monitor, partition, review, sample, segment, update
+from dlspp_cli.cli import elbow, fit, inspect, monitor, partition, quality, review, sample, segment, update
 from dlspp_cli.cli.messages import showing_progress, tell
 from dlspp_cli.runtime.errors import DlsppError
 
@@ -21,6 +21,7 @@ COMMANDS: dict[Callable[..., None], list[str]] = {
     partition.partition: partition.EXAMPLES,
     elbow.elbow: elbow.EXAMPLES,
     segment.segment: segment.EXAMPLES,
+    quality.quality: quality.EXAMPLES,
     fit.fit: fit.EXAMPLES,
     monitor.monitor: monitor.EXAMPLES,
     update.update: update.EXAMPLES,
@@ -55,7 +56,7 @@ def _program(
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Split batch processes into phases, review their history, and monitor running batches."""
+    """Split batch processes into phases, review their history, explain quality, and monitor running batches."""
 
 
 def execute(arguments: Sequence[str] | None = None) -> int:

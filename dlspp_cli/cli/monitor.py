@@ -1,10 +1,12 @@
 """`dlspp monitor`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from dlspp_cli.cli.options import outcomes as known
 from dlspp_cli.cli.options import reading
 from dlspp_cli.cli.options.output import Folder, Format
 from dlspp_cli.cli.options.parsers import path, settings_from
@@ -37,6 +39,7 @@ def monitor(
     data: reading.Data,
     finished: Finished = False,
     fail_on_alarm: FailOnAlarm = False,
+    outcomes: known.KnownConditions = None,
     batch: reading.Batch = None,
     time: reading.Time = None,
     step: reading.Step = None,
@@ -76,12 +79,13 @@ def monitor(
     from dlspp_cli.results.monitor import MonitorResult
 
     read = settings_from(context, ReadSettings)
-    MonitorResult.require_writable(output, [*data, model])
+    MonitorResult.require_writable(output, [*data, model, *filter(None, [outcomes])])
     fitted = read_model(model)
     live = is_live(fitted, data, read)
     printer, result = ScorePrinter(fitted, format, live, str(model)), MonitorResult(fitted, Origin(data), str(model))
     with ending_input_on_signals(live) as signals:
-        for update in watch_stream(fitted, read, finished) if live else watch_batches(fitted, data, read, finished):
+        watch = watch_stream if live else partial(watch_batches, source=data)
+        for update in watch(fitted, reading=read, finished=finished, outcomes=outcomes):
             printer.add(update)
             if output:
                 result.add(update)

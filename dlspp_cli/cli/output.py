@@ -40,8 +40,7 @@ def deliver(
 
 
 def save(result: "Result", folder: Path) -> None:
-    result.save(folder)
-    tell(f"Wrote {', '.join(result.FILES)} to {folder}.")
+    tell(f"Wrote {', '.join(result.save(folder))} to {folder}.")
 
 
 def print_text(text: str) -> bool:

@@ -91,7 +91,8 @@ class Batches:
     Where the input is one array, `cube` gives the same values, gaps included, many batches at a time. `complete`
     promises that there are no gaps, and `one_clock` that all batches have the same rows at the same intervals.
     `missing` are the codes that were read as gaps, and `description` has the keys of a layout file that reads the same
-    again. `step_place` is where a guessed step would stand among the variables.
+    again. `step_place` is where a guessed step would stand among the variables. `others` has the columns that were
+    read and are no variables; those in `levels` hold codes for these texts.
     """
 
     names: tuple[str, ...]
@@ -109,9 +110,21 @@ class Batches:
     missing: tuple[str, ...] = ()
     description: Mapping[str, Any] = field(default_factory=dict, repr=False)
     step_place: int = 0
+    others: "Batches | None" = field(default=None, repr=False)
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def shape(self) -> tuple[int]:
+        """With a shape, scikit-learn takes a fold of these as `batches[places, ...]`, and not as a list."""
+        return (len(self),)
+
+    @property
+    def named(self) -> bool:
+        """Whether the names come from the input, and do not only count the batches."""
+        return bool(self.roles.batch) or self.names != tuple(map(str, range(1, len(self) + 1)))
 
     def __iter__(self) -> Iterator[Batch]:
         return map(self.load, range(len(self)))
@@ -124,6 +137,8 @@ class Batches:
 
     def __getitem__(self, which: Any) -> "Batch | Batches":
         """One batch by its place or name, or several by a slice, a mask, or a list of places or names."""
+        if isinstance(which, tuple) and which[1:] and which[1] is Ellipsis:
+            which = which[0]
         if isinstance(which, slice):
             return self.select(range(len(self))[which])
         if np.ndim(which) == 0:

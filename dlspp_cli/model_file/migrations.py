@@ -40,4 +40,4 @@ def _tracker_of_format_1(timeline: Json) -> Json:
 
 
 #: By the version that each one reads.
-MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_format_1}
+MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_format_1, 2: lambda model: model | {"forecaster": None}}

@@ -10,6 +10,7 @@ from dlspp_cli.align.methods.open_end import PathTracker
 from dlspp_cli.align.methods.steps import StepTracker, StepWarp
 from dlspp_cli.align.methods.variation import Variation
 from dlspp_cli.align.methods.warping import TimeWarp
+from dlspp_cli.model_file.forecasts import FORECASTER
 from dlspp_cli.model_file.inputs import INPUTS
 from dlspp_cli.model_file.types import (
     NUMBER,
@@ -34,7 +35,7 @@ from dlspp_cli.monitor.norm import Norm
 from dlspp_cli.monitor.progress import Timing
 from dlspp_cli.prepare.scaling import Scaling
 
-VERSION = 2
+VERSION = 3
 
 _SCALING = Object(Scaling, mean=Key("mean", floats(2)), scale=Key("scale", floats(2)), far=Key("far", NUMBER))
 
@@ -163,4 +164,5 @@ MODEL = Object(
     trained_on=Key("trained_on", WHOLES),
     usual_peaks=Key("usual_peaks", Maybe(floats(1))),
     leniency=Key("leniency", Maybe(floats(2))),
+    forecaster=Key("forecaster", Maybe(FORECASTER)),
 )

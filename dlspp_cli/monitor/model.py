@@ -9,6 +9,7 @@ import numpy as np
 from dlspp_cli.align.alignment import Alignment
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
+from dlspp_cli.quality.forecasts import Forecaster
 from dlspp_cli.read.expected import Expected
 
 STATISTICS = ("t2", "q", "combined")
@@ -33,6 +34,7 @@ class Model:
     trained_on: tuple[int, ...] = ()
     usual_peaks: Floats | None = None
     leniency: Floats | None = None
+    forecaster: Forecaster | None = None
 
     @cached_property
     def group_thresholds(self) -> Floats:

@@ -17,6 +17,7 @@ from dlspp_cli.monitor.progress import Progress
 from dlspp_cli.monitor.row_log import RowLog
 from dlspp_cli.monitor.rows import pauses_before
 from dlspp_cli.monitor.signals import Signals
+from dlspp_cli.quality.forecasts import Forecast, Forecasting
 from dlspp_cli.runtime.notes import Note, listing
 
 #: The pace of a batch's rows is judged at this row, and may differ from the normal batches' by this factor.
@@ -60,16 +61,17 @@ class RunningBatch:
     """Scores a batch's rows in time order, any number at a time. `notes` has each kind of trouble once.
 
     `blind` counts the rows that held no value, and `skipped` those that could not be used. The user knows already that
-    the columns `absent` are missing.
+    the columns `absent` are missing. `conditions` are for the forecasts.
     """
 
-    def __init__(self, model: Model, name: str, absent: Iterable[int] = ()) -> None:
+    def __init__(self, model: Model, name: str, absent: Iterable[int] = (), conditions: Floats | None = None) -> None:
         self._model, self.name = model, name
         self.placing, self.progress = Placing(model), Progress(model.baseline.ends)
         self.log = RowLog(int(min(2 * model.alignment.longest, 1e6)) + LOOK_BACK)
         self._charts = Charts(model.baseline, model.thresholds)
         self._alarms = Alarms(model, name, self._charts.detectors)
         self._fingerprint = Fingerprint()
+        self.forecasting = model.forecaster and Forecasting(model.forecaster, name, conditions)
         self._first_ticks: list[float] = []
         self._noted: set[object] = set(absent)
         self._last: Signals | None = None
@@ -81,6 +83,10 @@ class RunningBatch:
     @property
     def alarms(self) -> list[Alarm]:
         return self._alarms.events
+
+    @property
+    def forecasts(self) -> list[Forecast]:
+        return self.forecasting.made if self.forecasting else []
 
     @property
     def at_end(self) -> bool:
@@ -131,6 +137,8 @@ class RunningBatch:
         over_t2, over_q = t2 > limits[:, 0], q > limits[:, 1]
         for name, over in (("t2", over_t2), ("q", over_q), ("either", over_t2 | over_q)):
             self.over_limit[name] += int(np.count_nonzero(over))
+        if self.forecasting:
+            self.forecasting.add(batch, rows.samples, rows.ticks, self.alarms[0].raised if self.alarms else np.inf)
         if self._fingerprint.add(batch.values) in self._model.fingerprints:
             message = f"Batch {self.name} is one that the model was trained on, so it looks more normal than a new one."
             self.notes.append(Note("trained-on", "found", message))
@@ -144,6 +152,8 @@ class RunningBatch:
         before, self._judged_whole = len(self.alarms), True
         level = self._alarms.finish(self._charts.finish(self._last), self.samples)
         self.highest = max(self.highest, level)
+        if self.forecasting:
+            self.forecasting.finish(bool(self.alarms))
         return level, self._timed(before)
 
     def skip(self, message: str) -> None:

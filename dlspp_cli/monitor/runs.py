@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from dlspp_cli.data.batches import Batch, clock_text
-from dlspp_cli.maths.arrays import Ints
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.placing import HEAD_START, Placing
 from dlspp_cli.monitor.rows import joined, rows_of
@@ -24,9 +24,9 @@ class Runs:
     been sorted, and may share a time.
     """
 
-    def __init__(self, model: Model, name: str, absent: Collection[int], in_order: bool) -> None:
+    def __init__(self, model: Model, name: str, absent: Collection[int], conditions: Floats, in_order: bool) -> None:
         self._model, self._name, self._absent, self._in_order = model, name, absent, in_order
-        self.run, self._count = RunningBatch(model, name, absent), 1
+        self.run, self._count = RunningBatch(model, name, absent, conditions), 1
         self.ended: list[RunningBatch] = []
         self._waiting: list[tuple[Batch, Ints]] = []
 

@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dlspp_cli.data.batches import Batches
 from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch, Scored
 from dlspp_cli.monitor.runs import Runs
 from dlspp_cli.monitor.staleness import RECENT, Move, common_move
+from dlspp_cli.pipeline.conditions import Conditions
+from dlspp_cli.quality.forecasts import Forecast
 from dlspp_cli.read.as_trained import read_as_trained
+from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.stream.rows import Arrival, Stream, is_line_stream
 from dlspp_cli.runtime.notes import Note
@@ -26,7 +30,8 @@ class Update(NamedTuple):
     """New scores, and the batches that will get no more. `order` puts the rows of `scored` back as they came.
 
     `notes` are about the whole input, and `troubles` about a line or a batch of a stream. `raised` has the
-    new alarms, and `move` what the latest batches' alarms have in common, when that is first seen.
+    new alarms, and `move` what the latest batches' alarms have in common, when that is first seen. `forecasts` are a
+    stream's new ones.
     """
 
     scored: Sequence[Scored] = ()
@@ -36,6 +41,7 @@ class Update(NamedTuple):
     troubles: Sequence[Note] = ()
     raised: Sequence[Alarm] = ()
     move: Move | None = None
+    forecasts: Sequence[Forecast] = ()
 
     @property
     def all_notes(self) -> list[Note]:
@@ -43,13 +49,20 @@ class Update(NamedTuple):
         return [*self.notes, *(note for run in self.closed for note in run.notes)]
 
 
-def watch_batches(model: Model, source: Any, reading: ReadSettings, finished: bool = False) -> Iterator[Update]:
-    """Score whatever `read_batches` takes or gives. Unless the batches are known to be `finished`, they may not be."""
-    batches, absent = read_as_trained(source, reading, model.expected)
-    yield Update(notes=batches.notes)
+def watch_batches(
+    model: Model, source: Any, reading: ReadSettings, finished: bool = False, outcomes: Any = None
+) -> Iterator[Update]:
+    """Score whatever `read_batches` takes or gives. Unless the batches are known to be `finished`, they may not be.
+
+    `outcomes` is a table that holds the conditions for any forecasts.
+    """
+    recorded = source if isinstance(source, Batches) else read_batches(source, reading, model.expected)
+    batches, absent = read_as_trained(recorded, reading, model.expected)
+    conditions = Conditions.of_monitor(model, outcomes, reading, recorded)
+    yield Update(notes=(*batches.notes, *conditions.notes))
     recent: deque[RunningBatch] = deque(maxlen=RECENT)
     for done, batch in enumerate(batches, 1):
-        runs = Runs(model, batch.name, absent, in_order=True)
+        runs = Runs(model, batch.name, absent, conditions.of(batch.name), in_order=True)
         scored = [piece for piece, _ in runs.take(batch, np.arange(len(batch.values)))]
         runs.skip_waiting()
         closed, last_pieces = [*runs.ended, runs.run], {piece.batch: piece for piece in scored}
@@ -67,10 +80,12 @@ def is_live(model: Model, sources: Sequence[str], reading: ReadSettings) -> bool
     return list(sources) == ["-"] and is_line_stream(model.expected, reading)
 
 
-def watch_stream(model: Model, reading: ReadSettings, finished: bool = False) -> Iterator[Update]:
+def watch_stream(model: Model, reading: ReadSettings, finished: bool = False, outcomes: Any = None) -> Iterator[Update]:
     """Score the rows on standard input until it ends."""
+    conditions = Conditions.of_monitor(model, outcomes, reading)
+    yield Update(notes=conditions.notes)
     stream = Stream(model.expected, reading)
-    open_batches = _OpenBatches(model, stream, finished)
+    open_batches = _OpenBatches(model, stream, conditions, finished)
     yield from map(open_batches.take, stream)
     yield open_batches.close()
 
@@ -78,8 +93,8 @@ def watch_stream(model: Model, reading: ReadSettings, finished: bool = False) ->
 class _OpenBatches:
     """The batches of a stream that may get more rows, in the order in which they began."""
 
-    def __init__(self, model: Model, stream: Stream, finished: bool) -> None:
-        self._model, self._stream, self._finished = model, stream, finished
+    def __init__(self, model: Model, stream: Stream, conditions: Conditions, finished: bool) -> None:
+        self._model, self._stream, self._conditions, self._finished = model, stream, conditions, finished
         self._names: dict[str, Runs] = {}
         self._last_line: dict[str, int] = {}
         self._recent: deque[RunningBatch] = deque(maxlen=RECENT)
@@ -104,16 +119,18 @@ class _OpenBatches:
         order = np.argsort(np.concatenate([own for _, own in scored])).tolist() if len(scored) > 1 else ()
         raised = [alarm for piece, _ in scored for alarm in piece.raised] + self._finish(closed)
         pieces = [piece for piece, _ in scored]
-        return Update(pieces, closed, order, arrival.notes, troubles, raised, self._move() if raised else None)
+        news = _new_forecasts([*closed, *(self._names[name].run for name in names if name in self._names)])
+        return Update(pieces, closed, order, arrival.notes, troubles, raised, self._move() if raised else None, news)
 
     def close(self) -> Update:
         troubles: list[Note] = []
         closed = [self._close(name, troubles) for name in list(self._names)]
-        return Update(closed=closed, troubles=troubles, raised=self._finish(closed), move=self._move())
+        raised = self._finish(closed)
+        return Update((), closed, troubles=troubles, raised=raised, move=self._move(), forecasts=_new_forecasts(closed))
 
     def _runs(self, name: str) -> Runs:
         if name not in self._names:
-            self._names[name] = Runs(self._model, name, self._stream.absent, in_order=False)
+            self._names[name] = Runs(self._model, name, self._stream.absent, self._conditions.of(name), in_order=False)
             self._recent.append(run := self._names[name].run)
             run.skipped, self._early_skips = self._early_skips, 0
         return self._names[name]
@@ -157,3 +174,7 @@ class _OpenBatches:
         move = None if self._moved else common_move(list(self._recent))
         self._moved |= move is not None
         return move
+
+
+def _new_forecasts(runs: Sequence[RunningBatch]) -> list[Forecast]:
+    return [forecast for run in runs if run.forecasting for forecast in run.forecasting.news()]

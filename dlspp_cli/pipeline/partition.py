@@ -104,6 +104,17 @@ def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
     return Partition(aligned, statistics, found, found.reasons | dict(reversed(reasons.items())))
 
 
+def phases_or_whole(aligned: Aligned, settings: SearchSettings) -> tuple[Ends, list[Note]]:
+    """For a job that can do without phases, where none can be found and none were asked for."""
+    try:
+        return find_phases(aligned, settings).ends, []
+    except DlsppError as error:
+        if settings != SearchSettings():
+            raise
+        message = f"Took each batch for one phase. {error.as_typed[0]}"
+        return (aligned.cube.samples,), [Note("one-phase", "assumed", message)]
+
+
 def split_structure(statistics: CubeStatistics, tests: BatchTests, settings: SearchSettings) -> Split:
     """By the Q cost or a similarity, once A and d are known."""
     components, lags = int(settings.components), int(settings.lags)

@@ -10,7 +10,7 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.pipeline.features import PhaseFeatures, phase_features, without_gaps
 from dlspp_cli.pipeline.history import History
-from dlspp_cli.pipeline.partition import find_phases
+from dlspp_cli.pipeline.partition import phases_or_whole
 from dlspp_cli.prepare.standardize import cell_moments
 from dlspp_cli.review.course import choose_examples
 from dlspp_cli.review.likeness import Likeness
@@ -140,13 +140,8 @@ def review_history(history: History, search: SearchSettings) -> Review:
     if history.verdicts is None or count < FEWEST:
         raise DlsppError(f"{counted(count, 'batch')} cannot show what is normal.", f"Give at least {FEWEST}.")
     notes = [note for note in history.normal.notes if note.kind != "set-aside"]
-    try:
-        ends = find_phases(history.aligned, search).ends
-    except DlsppError as error:
-        if search != SearchSettings():
-            raise
-        ends = (history.normal.cube.samples,)
-        notes.append(Note("one-phase", "assumed", f"Took each batch for one phase. {error.as_typed[0]}"))
+    ends, phase_notes = phases_or_whole(history.aligned, search)
+    notes += phase_notes
     if count < _FEW:
         notes.append(Note("few-batches", "assumed", f"With {count} batches, only gross faults stand out."))
     return Review(history, history.verdicts, ends, tuple(notes))

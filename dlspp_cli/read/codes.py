@@ -52,6 +52,13 @@ def code_notes(batches: Batches, suspects: Collection[str] | None) -> Iterator[N
             yield Note("code", "found", message, remedy)
 
 
+def is_far_code(values: Floats) -> Mask:
+    """Whether each of one column's values is a code that lies far from the rest."""
+    search = _Search()
+    search.add("", values)
+    return np.isin(values, search.far_codes())
+
+
 def refuse_codes(batches: Batches) -> None:
     """One such value would outweigh all the rest. It is not guessed away, as a model must know its codes."""
     if note := next((note for note in batches.notes if note.kind == "code"), None):

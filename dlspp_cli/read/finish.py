@@ -49,6 +49,8 @@ def finish(found: Found, settings: Given, watched: bool = False) -> Batches:
     if not chosen:
         raise no_variables([*keys, *names, *dict(batches.roles.unused)])
     places = {name: column for column, name in enumerate(names)}
+    rest = [places[name] for name, role in others.items() if role and role != "empty"]
+    batches = replace(batches, others=batches.select_variables(rest) if rest else None, levels=found.levels)
     batches = replace(batches, step_place=sum(places[name] < (step or 0) for name in chosen))
     batches = batches.select_variables([places[name] for name in chosen])
     batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())), missing=settings.missing)

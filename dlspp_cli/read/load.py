@@ -41,16 +41,18 @@ def read_series(source: Any, settings: ReadSettings) -> Batches:
     return batches
 
 
+def open_tables(source: Any) -> list[Table]:
+    """The tables in a file or a DataFrame, as they stand."""
+    tables, arrays = _contents(source, Given(), False, [])
+    if arrays:
+        raise DlsppError(f"{arrays[0].source} is no table.", "Give a CSV, Excel or Parquet file with named columns.")
+    return tables
+
+
 def _read(source: Any, options: ReadSettings, series: bool, expected: Expected | None = None) -> Batches:
     settings = with_layout_file(options)
-    paths = source if isinstance(source, list | tuple) else [source]
     skipped: list[str] = []
-    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
-        tables, arrays = _open(find_sources(paths), settings, series, skipped)
-    else:
-        from dlspp_cli.read.memory import from_memory
-
-        tables, arrays = from_memory(source, series)
+    tables, arrays = _contents(source, settings, series, skipped)
     if arrays and all(is_table(array, settings) for array in arrays):
         tables, arrays = tables + [_as_table(array) for array in arrays], []
     if tables and arrays:
@@ -80,6 +82,15 @@ def _read(source: Any, options: ReadSettings, series: bool, expected: Expected |
     from dlspp_cli.read.tables.build import read_tables
 
     return finish(read_tables(tables, skipped, settings, series, expected), settings, watched)
+
+
+def _contents(source: Any, settings: Given, series: bool, skipped: list[str]) -> tuple[list[Table], list[NamedArray]]:
+    paths = source if isinstance(source, list | tuple) else [source]
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
+        return _open(find_sources(paths), settings, series, skipped)
+    from dlspp_cli.read.memory import from_memory
+
+    return from_memory(source, series)
 
 
 def _open(

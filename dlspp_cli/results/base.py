@@ -36,7 +36,7 @@ class Origin:
 class Result(ABC):
     """A table maps each column's name to its values, so `pandas.DataFrame` takes it as it is."""
 
-    #: What `save` writes: each table as CSV, the record as JSON, and the page.
+    #: What `save` may write: each table as CSV, the record as JSON, and the page.
     FILES: ClassVar[tuple[str, ...]] = ()
 
     origin: Origin
@@ -75,10 +75,12 @@ class Result(ABC):
         """Refuse a folder that will not do, before the work starts."""
         require_writable([folder / name for name in cls.FILES] if folder else [], inputs)
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the files that `-o` writes."""
+    def save(self, folder: str | PathLike[str]) -> list[str]:
+        """Write the files that `-o` writes, and give their names."""
         self.require_writable(Path(folder), self.origin.sources)
-        write_files({Path(folder, name): content for name, content in self._contents().items()})
+        contents = self._contents()
+        write_files({Path(folder, name): content for name, content in contents.items()})
+        return list(contents)
 
     def _contents(self) -> dict[str, str]:
         tables = self.tables()

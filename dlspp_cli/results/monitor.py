@@ -11,7 +11,14 @@ from dlspp_cli.report.gallery import Gallery
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write.alarms import alarm_table, contribution_table
-from dlspp_cli.write.monitor import batch_record, batch_summary, monitor_headline, move_note, phase_table, status_table
+from dlspp_cli.write.forecasts import forecast_table
+from dlspp_cli.write.monitor import (
+    batch_record,
+    monitor_summary,
+    move_note,
+    phase_table,
+    status_table,
+)
 from dlspp_cli.write.samples import SAMPLE_COLUMNS, CsvLines, SampleScores
 from dlspp_cli.write.text import Columns, Record, csv_text
 
@@ -25,6 +32,7 @@ class MonitorResult(Result):
         "contributions.csv",
         "batches.csv",
         "batch_phases.csv",
+        "forecasts.csv",
         "batches.json",
         "report.html",
     )
@@ -61,7 +69,7 @@ class MonitorResult(Result):
         return {"batches": batches, "notes": [vars(note) for note in self._notes]}
 
     def summary(self) -> Iterator[str | Columns]:
-        yield from (batch_summary(self._model, self.batches), "", monitor_headline(self.batches))
+        return monitor_summary(self._model, self.batches)
 
     def page(self) -> str:
         from dlspp_cli.report.monitor import monitor_page
@@ -81,4 +89,4 @@ class MonitorResult(Result):
             "contributions.csv": contribution_table(self._model, self.batches),
             "batches.csv": status_table(self.batches),
             "batch_phases.csv": phase_table(self._model, self.batches),
-        }
+        } | ({"forecasts.csv": forecast_table(self.batches)} if self._model.forecaster else {})

@@ -69,6 +69,12 @@ def simulate(rng: np.random.Generator, ends: tuple[int, ...] = ENDS) -> Run:
     return Run(np.column_stack(columns), steps)
 
 
+def simulate_uneven(rng: np.random.Generator) -> Run:
+    """One normal batch, each of whose steps is up to 15% shorter or longer than usual."""
+    lengths = np.diff([0, *ENDS]) * rng.uniform(0.85, 1.15, len(ENDS))
+    return simulate(rng, tuple(lengths.round().astype(int).cumsum().tolist()))
+
+
 def with_faults(rng: np.random.Generator) -> dict[str, Floats]:
     """One normal batch, and three whose names say what goes wrong."""
     place = {sensor.name: index for index, sensor in enumerate(SENSORS)}

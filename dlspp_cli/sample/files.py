@@ -7,11 +7,13 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats
-from dlspp_cli.sample.fermenter import ENDS, HOURS_PER_SAMPLE, SENSORS, STEPS, simulate, with_faults
+from dlspp_cli.sample.fermenter import ENDS, HOURS_PER_SAMPLE, SENSORS, STEPS, simulate, simulate_uneven, with_faults
+from dlspp_cli.sample.lab import MEDIA, moistures, titres
 from dlspp_cli.write.text import csv_lines
 
 _SEED = 2024
 _NAMES = [sensor.name for sensor in SENSORS]
+_HEADINGS = [f"{sensor.name} [{sensor.unit}]" if sensor.unit else sensor.name for sensor in SENSORS]
 
 _README = f"""# Sample data
 
@@ -24,20 +26,30 @@ A simulated fed-batch fermenter, sampled every half hour. `dlspp sample DIR` wri
 | `faulty.csv` | a normal batch, a pH offset from sample 60, a feed drift from 90 and a stuck oxygen probe from 100 |
 | `export.csv` | 24 uneven batches as a plant exports them: a title, units, semicolons, decimal commas, timestamps, \
 recipe steps, gaps, and a batch that was cut short |
+| `outcomes.csv` | the titre of each batch of `fermenter.csv`. It falls with the temperature in phase 2, \
+and rises with the pH in phase 3 |
+| `log.csv` | a continuous log of 40 uneven batches, with idle rows between them. The 12th has too high a pH while \
+cooling, and the 29th too cold a jacket during growth |
+| `lab.csv` | a lab's results for `log.csv`: the medium, a titre that also depends on it, \
+and a moisture that is mere noise |
 | `flow.csv` | one series for `dlspp segment`, whose level changes after samples 120, 200 and 340 |
 """
 
 
 def sample_files() -> dict[str, str | bytes]:
     """Each file's content, by name."""
-    normal, faulty, uneven, series = np.random.default_rng(_SEED).spawn(4)
-    batches = {f"F{number:03}": _as_recorded(simulate(normal).values) for number in range(1, 41)}
+    normal, faulty, uneven, series, lab, logged = np.random.default_rng(_SEED).spawn(6)
+    runs = [simulate(normal) for _ in range(40)]
+    batches = {f"F{number:03}": _as_recorded(run.values) for number, run in enumerate(runs, 1)}
+    results = zip(batches, titres(lab, runs).round(2).tolist(), strict=True)
     return {
         "README.md": _README,
         "fermenter.csv": _long_table(batches),
         "fermenter.npz": _archive(batches),
         "faulty.csv": _long_table({name: _as_recorded(values) for name, values in with_faults(faulty).items()}),
         "export.csv": _plant_export(uneven),
+        "outcomes.csv": csv_lines([["batch", "titre [g/L]"], *results]),
+        **_log_and_lab(logged),
         "flow.csv": _flow(series),
     }
 
@@ -47,7 +59,7 @@ def _as_recorded(values: Floats) -> Floats:
 
 
 def _long_table(batches: Mapping[str, Floats]) -> str:
-    header = ["batch", "time [h]", *(f"{s.name} [{s.unit}]" if s.unit else s.name for s in SENSORS)]
+    header = ["batch", "time [h]", *_HEADINGS]
     rows = (
         [name, sample * HOURS_PER_SAMPLE, *row]
         for name, values in batches.items()
@@ -72,8 +84,7 @@ def _plant_export(rng: np.random.Generator) -> str:
     lines = ["Fermenter 2, batch history", "", ";".join(["Batch", "Timestamp", "Step", *_NAMES])]
     lines.append(";".join(["", "", "", *(sensor.unit for sensor in SENSORS)]))
     for number in range(24):
-        lengths = np.diff([0, *ENDS]) * rng.uniform(0.85, 1.15, len(ENDS))
-        run = simulate(rng, tuple(lengths.round().astype(int).cumsum().tolist()))
+        run = simulate_uneven(rng)
         cells = np.char.replace(_as_recorded(run.values).astype("U12"), ".", ",").astype("U12")
         cells[rng.random(cells.shape) < 0.003] = "Bad"
         outage = rng.integers(10, 130)
@@ -83,6 +94,25 @@ def _plant_export(rng: np.random.Generator) -> str:
             moment = start + timedelta(hours=sample * HOURS_PER_SAMPLE)
             lines.append(";".join([f"24-{101 + number}", f"{moment:%d.%m.%Y %H:%M}", STEPS[run.steps[sample]], *row]))
     return "\n".join(lines) + "\n"
+
+
+def _log_and_lab(rng: np.random.Generator) -> dict[str, str]:
+    runs, media = [simulate_uneven(rng) for _ in range(40)], rng.choice(list(MEDIA), 40).tolist()
+    titre, moisture = titres(rng, runs) + [MEDIA[medium] for medium in media], moistures(rng, runs)
+    runs[11].values[runs[11].steps == 3, _NAMES.index("pH")] += 0.2
+    runs[28].values[runs[28].steps == 0, _NAMES.index("jacket_temperature")] -= 4
+    log: list[list[object]] = [["time", "step", *_HEADINGS]]
+    lab: list[list[object]] = [["Start", "medium", "titre [g/L]", "moisture [%]"]]
+    now, tick = datetime(2024, 3, 4, 6), timedelta(hours=HOURS_PER_SAMPLE)
+    for run, medium, *results in zip(runs, media, titre.round(2).tolist(), moisture.round(2).tolist(), strict=True):
+        idle = [["idle", 21, 21, 7, 100, 0, 0, 0, 0.04]] * int(rng.integers(4, 9))
+        lab.append([f"{now + len(idle) * tick:%d.%m.%Y %H:%M}", medium, *results])
+        for row in idle + [
+            [STEPS[step], *row] for step, row in zip(run.steps, _as_recorded(run.values).tolist(), strict=True)
+        ]:
+            log.append([f"{now:%Y-%m-%d %H:%M}", *row])
+            now += tick
+    return {"log.csv": csv_lines(log), "lab.csv": csv_lines(lab)}
 
 
 def _flow(rng: np.random.Generator) -> str:

@@ -1,7 +1,7 @@
 """A monitor and its scores as lines, tables and records."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import PhaseRows, RunningBatch
@@ -9,9 +9,10 @@ from dlspp_cli.monitor.staleness import Move
 from dlspp_cli.runtime.notes import Note, counted, listing, sized
 from dlspp_cli.runtime.shell import typed
 from dlspp_cli.write.alarms import alarm_record, reasons, time_text, variables_of
+from dlspp_cli.write.forecasts import forecast_findings, forecast_record, forecast_summary
 from dlspp_cli.write.text import Columns, Record, json_text
 
-_CAUTIONS = ("few-batches", "loose-limits", "abnormal-batches", "groups", "drift-allowed", "updated")
+_CAUTIONS = ("few-batches", "loose-limits", "abnormal-batches", "groups", "drift-allowed", "updated", "far-outcome")
 
 
 def fit_headline(record: Record) -> str:
@@ -31,6 +32,7 @@ def fit_findings(record: Record) -> list[str]:
         f"Held-out batches that alarm: {round(rates['batches'] * held_out)} of {held_out}, or {rates['batches']:.1%} "
         f"(aim: {100 * settings['alarm_share']:.4g}%).",
         *_latest(record["latest"]),
+        *forecast_findings(record),
         *(f"{note['message']} {note['remedy']}".strip() for note in record["notes"] if note["kind"] in _CAUTIONS),
     ]
 
@@ -57,6 +59,7 @@ def batch_record(model: Model, run: RunningBatch) -> Record:
         "skipped": run.skipped,
         "unscored": run.unscored,
         "phases": _phase_records(model, run),
+        **({"forecasts": list(map(forecast_record, run.forecasts))} if model.forecaster else {}),
     }
 
 
@@ -91,6 +94,13 @@ def batch_summary(model: Model, runs: Sequence[RunningBatch]) -> Columns:
         "severity": [first and round(first.severity, 1) for first in firsts],
         "likeliest cause": [reasons(model, first)[0] if first else "" for first in firsts],
     }
+
+
+def monitor_summary(model: Model, runs: Sequence[RunningBatch]) -> Iterator[str | Columns]:
+    yield from (batch_summary(model, runs), "")
+    if any(run.forecasts for run in runs):
+        yield from (forecast_summary(model, runs), "")
+    yield monitor_headline(runs)
 
 
 def monitor_headline(runs: Sequence[RunningBatch]) -> str:

@@ -56,6 +56,11 @@ def readable(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def amount(value: float, unit: str, digits: int) -> str:
+    """'0.5 °C', to so many significant digits."""
+    return f"{readable(float(f'{value:.{digits}g}'))} {unit}".rstrip()
+
+
 def cell_lines(value: Any) -> list[str]:
     """A table cell for people; a tuple has a line for each item."""
     return [readable(item) for item in (value if isinstance(value, tuple) else [value])]

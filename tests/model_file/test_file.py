@@ -38,7 +38,7 @@ def test_a_damaged_model_is_refused(tmp_path_factory, place, cut):
 
 
 def test_a_newer_model_and_a_file_that_is_none_are_refused(tmp_path):
-    newer = json.loads((MODELS / "format-1-step.model").read_text()) | {"version": 3}
+    newer = json.loads((MODELS / "format-1-step.model").read_text()) | {"version": 99}
     (tmp_path / "model").write_text(json.dumps(newer))
     assert "newer dlspp" in refusal("monitor", tmp_path / "model", FAULTY)
     assert "not a dlspp model" in refusal("monitor", FAULTY, FAULTY)

@@ -1,0 +1,55 @@
+"""A monitor, its history and the outcomes in; a monitor that also forecasts them out."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from dlspp_cli.data.facts import Fact
+from dlspp_cli.monitor.model import Model
+from dlspp_cli.pipeline.history import History
+from dlspp_cli.pipeline.lessons import Lessons, gather_lessons
+from dlspp_cli.pipeline.outcomes import Outcomes
+from dlspp_cli.quality.blend import learn_predictor
+from dlspp_cli.quality.forecasts import Forecaster, Target
+from dlspp_cli.quality.validation import Tested
+from dlspp_cli.runtime.parallel import ahead
+from dlspp_cli.runtime.progress import advance
+
+
+def with_forecasts(model: Model, history: History, outcomes: Outcomes) -> Model:
+    """The monitor knows only the normal batches, and the predictors learn from all."""
+    assert model.baseline.timing is not None
+    lessons = gather_lessons(history, outcomes, tuple(model.baseline.ends.tolist()), model.baseline.timing.finish)
+    facts, targets, records = lessons.outcomes.targets, [], []
+    for target, record in ahead(lambda fact: _learn(lessons, fact), facts):
+        targets.append(target)
+        records.append(record)
+        advance("Learning the outcomes", len(targets) / len(facts))
+    conditions = [condition.name for condition in lessons.design.conditions]
+    notes = [*model.record["notes"], *map(asdict, lessons.outcomes.notes)]
+    return replace(
+        model,
+        forecaster=Forecaster(lessons.design, tuple(targets)),
+        parameters=model.parameters | {"targets": [fact.name for fact in facts], "conditions": conditions or None},
+        record=model.record | {"targets": records, "conditions": conditions, "notes": notes},
+    )
+
+
+def _learn(lessons: Lessons, fact: Fact) -> tuple[Target, dict[str, Any]]:
+    (known, values), design = lessons.of(fact), lessons.design
+    stages = [lessons.when_due[known, :width] for width in design.widths[1:]]
+    if not np.array_equal(lessons.complete, lessons.when_due, equal_nan=True):
+        stages.append(lessons.complete[known])
+    learned = [learn_predictor(stage, values, design.families[:, : stage.shape[1]]) for stage in stages]
+    predictors, phases = [predictor for predictor, _ in learned], len(design.ends)
+    tests = [Tested(values, held_out, np.full(len(values), one.margin)) for one, held_out in learned]
+    record = {
+        "target": fact.name,
+        "batches": len(values),
+        "skill": tests[-1].shows_skill(len(lessons.outcomes.targets)),
+        "by_phase": [
+            {"phase": phase + 1, "r2": tests[phase].r2, "margin": predictors[phase].margin} for phase in range(phases)
+        ],
+    }
+    return Target(fact.name, fact.unit, tuple(predictors[:phases]), *predictors[phases:]), record

@@ -1,0 +1,119 @@
+"""A history and its outcomes in; the features of every batch out, as a running one would have given them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dlspp_cli.align.alignment import Alignment
+from dlspp_cli.align.methods.clock import ClockTracker
+from dlspp_cli.data.batches import Batch, Batches
+from dlspp_cli.data.facts import Fact
+from dlspp_cli.data.phases import Ends, even_windows
+from dlspp_cli.maths.arrays import Floats, Ints, Mask
+from dlspp_cli.maths.interpolate import bridged
+from dlspp_cli.pipeline.history import History
+from dlspp_cli.pipeline.outcomes import Outcomes
+from dlspp_cli.prepare.scaling import PlacedRows, placed_moments
+from dlspp_cli.quality.conditions import Condition, condition_numbers
+from dlspp_cli.quality.design import Design, window_ends
+from dlspp_cli.quality.recorder import Recorder
+from dlspp_cli.read.as_trained import with_step_numbers
+from dlspp_cli.runtime.limits import require_memory
+from dlspp_cli.runtime.progress import advance
+
+#: So many normal batches show the usual course.
+_FOR_COURSE = 50
+#: Learning holds about so many copies of the features.
+_COPIES = 10
+
+
+class Placed(NamedTuple):
+    batch: Batch
+    samples: Ints
+    ticks: Floats
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Of the batches in `names`, which are in the order of production, as batches × features.
+
+    `complete` are those of whole batches, and `when_due` as they stood when the last phase was taken to be over.
+    """
+
+    design: Design
+    outcomes: Outcomes
+    names: tuple[str, ...]
+    complete: Floats
+    when_due: Floats
+
+    def of(self, target: Fact) -> tuple[Mask, Floats]:
+        """Which batches have a value, and those values."""
+        values = np.array([target.values.get(name, np.nan) for name in self.names], np.float64)
+        return ~np.isnan(values), values[~np.isnan(values)]
+
+
+def gather_lessons(history: History, outcomes: Outcomes, ends: Ends, finish: int | None = None) -> Lessons:
+    """Abnormal batches stay in. `finish` is the sample at which a running batch is taken to be finished."""
+    outcomes = outcomes.among([name for part in history.parts for name in part.batches.names])
+    design, alignment = _design(history, outcomes, ends, finish), history.normal.alignment
+    wanted = {name for target in outcomes.targets for name in target.values}
+    require_memory(
+        8.0 * _COPIES * len(wanted) * design.widths[-1],
+        f"Learning from {design.widths[-1]:,} features of {len(wanted):,} batches",
+        "Name fewer variables with --variables.",
+    )
+    found, places = {}, {name: place for place, name in enumerate(history.recorded.names)}
+    for part in history.parts:
+        for rows in placed(part.batches[np.isin(part.batches.names, list(wanted))], alignment):
+            name, time = rows.batch.name, rows.batch.time
+            began = float(time[0]) if time is not None and part.batches.roles.timestamps else 0.0
+            found[began, places[name], name] = record(
+                design, condition_numbers(design.conditions, outcomes.conditions, name), rows
+            )
+            advance("Describing the batches", len(found) / len(wanted))
+    order = sorted(found)
+    complete, when_due = np.array([found[key] for key in order]).swapaxes(0, 1)
+    return Lessons(design, outcomes, tuple(name for *_, name in order), complete, when_due)
+
+
+def placed(batches: Batches, alignment: Alignment) -> Iterator[Placed]:
+    """Finished batches, each row placed from no later one."""
+    batches = alignment.duration.mended(batches) if alignment.duration else batches
+    for batch in with_step_numbers(batches, alignment.steps):
+        ticks, samples = alignment.follow()(batch)
+        yield Placed(batch, samples, ticks)
+
+
+def record(design: Design, conditions: Floats, rows: Placed) -> tuple[Floats, Floats]:
+    """A finished batch's features: complete, and when its last phase was taken to be over."""
+    recorder = Recorder(design, conditions)
+    over = len(list(recorder.add(*rows))) == len(design.ends)
+    when_due = recorder.features.copy()
+    recorder.close()
+    return recorder.features, when_due if over else recorder.features
+
+
+def _design(history: History, outcomes: Outcomes, ends: Ends, finish: int | None) -> Design:
+    batches, alignment = history.normal.batches, history.normal.alignment
+    # By the clock, a phase's last row is known when it comes. Otherwise only the next phase's first row shows it.
+    due = [end - isinstance(alignment.tracker, ClockTracker) for end in ends[:-1]]
+    design = Design(
+        ends,
+        window_ends(ends),
+        tuple(np.maximum.accumulate([*due, ends[-1] - 1 if finish is None else finish]).tolist()),
+        np.flatnonzero([name not in outcomes.unseen for name in batches.variables]),
+        np.empty((0, 0)),
+        alignment.clock.interval,
+        bool(batches.roles.time),
+        tuple(map(Condition.learn, outcomes.conditions)),
+    )
+
+    def timed(rows: Placed) -> PlacedRows:
+        time = rows.batch.time
+        elapsed = design.elapsed(rows.ticks, time, 0.0 if time is None else time[0])
+        return PlacedRows(np.column_stack([rows.batch.values[:, design.columns], elapsed]), rows.samples)
+
+    examples = placed(batches[even_windows(len(batches), _FOR_COURSE)[0]], alignment)
+    return replace(design, course=np.nan_to_num(bridged(placed_moments(map(timed, examples), ends[-1]).mean)))

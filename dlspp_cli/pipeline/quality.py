@@ -1,0 +1,97 @@
+"""A history and its outcomes in; how well each can be predicted, from when, and by what, out."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dlspp_cli.data.facts import Fact
+from dlspp_cli.data.phases import Ends
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.pipeline.history import History
+from dlspp_cli.pipeline.lessons import Lessons, gather_lessons
+from dlspp_cli.pipeline.outcomes import Outcomes
+from dlspp_cli.pipeline.partition import phases_or_whole
+from dlspp_cli.quality.drivers import Driver, find_drivers
+from dlspp_cli.quality.validation import Tested, forward_splits, shuffled_splits, validate
+from dlspp_cli.runtime.notes import Note, counted, listing
+from dlspp_cli.runtime.parallel import ahead
+from dlspp_cli.runtime.progress import advance
+from dlspp_cli.search.settings import SearchSettings
+
+
+@dataclass(frozen=True)
+class Explained:
+    """One target, of the batches in `names`. `by_phase` has what is known after each phase; 0 is the conditions alone.
+
+    Without the batches that it `rests_on`, R² is `r2_without`.
+    """
+
+    target: Fact
+    names: tuple[str, ...]
+    features: Floats = field(repr=False)
+    by_phase: dict[int, Tested]
+    forward: Tested
+    skill: bool
+    drivers: list[Driver]
+    rests_on: tuple[str, ...]
+    r2_without: float | None
+
+    @property
+    def tested(self) -> Tested:
+        """Of whole batches."""
+        return self.by_phase[max(self.by_phase)]
+
+
+@dataclass(frozen=True)
+class Quality:
+    history: History = field(repr=False)
+    lessons: Lessons = field(repr=False)
+    targets: list[Explained]
+    notes: tuple[Note, ...]
+
+    @property
+    def ends(self) -> Ends:
+        return self.lessons.design.ends
+
+
+def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings) -> Quality:
+    """The phases are those of the normal batches, and owe nothing to the outcomes."""
+    ends, phase_notes = phases_or_whole(history.aligned, search)
+    lessons = gather_lessons(history, outcomes, ends)
+    targets = lessons.outcomes.targets
+    phases = range(0 if lessons.design.conditions else 1, len(ends) + 1)
+    jobs = [(target, phase) for target in range(len(targets)) for phase in (*phases, None)]
+    tests = {}
+    for job, tested in zip(jobs, ahead(lambda job: _test(lessons, targets[job[0]], job[1]), jobs), strict=True):
+        tests[job] = tested
+        advance("Testing the predictions", len(tests) / len(jobs))
+    explained = [
+        _explain(history, lessons, target, {phase: tests[place, phase] for phase in phases}, tests[place, None])
+        for place, target in enumerate(targets)
+    ]
+    notes = [note for note in history.normal.notes if note.kind not in ("set-aside", "wild-stretches")]
+    if abnormal := [name for name in history.set_aside if name in lessons.names]:
+        message = f"Learned from {counted(len(abnormal), 'abnormal batch')} too: {listing(abnormal)}."
+        notes.append(Note("abnormal-kept", "found", message, "--exclude-batches leaves a batch out."))
+    return Quality(history, lessons, explained, (*notes, *phase_notes, *lessons.outcomes.notes))
+
+
+def _test(lessons: Lessons, target: Fact, phase: int | None) -> Tested:
+    """After a phase, or with None, of whole batches and forward in time."""
+    (known, values), width = lessons.of(target), lessons.design.widths[-1 if phase is None else phase]
+    splits = forward_splits(len(values)) if phase is None else shuffled_splits(len(values))
+    return validate(lessons.complete[known, :width], values, lessons.design.families[:, :width], splits)
+
+
+def _explain(
+    history: History, lessons: Lessons, target: Fact, by_phase: dict[int, Tested], forward: Tested
+) -> Explained:
+    (known, values), tested = lessons.of(target), by_phase[max(by_phase)]
+    names, features = np.array(lessons.names)[known], lessons.complete[known]
+    skill = tested.shows_skill(len(lessons.outcomes.targets))
+    drivers = find_drivers(features, values, lessons.design.features) if skill else []
+    few = tested.resting_on(np.isin(names, history.set_aside)) & skill
+    without = tested.only(~few).r2 if few.any() else None
+    return Explained(
+        target, tuple(names.tolist()), features, by_phase, forward, skill, drivers, tuple(names[few].tolist()), without
+    )

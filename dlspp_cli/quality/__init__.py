@@ -1,0 +1,1 @@
+"""What goes with a batch's outcome, and forecasts of it."""

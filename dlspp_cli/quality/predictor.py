@@ -1,0 +1,30 @@
+"""One outcome from the features that are known at one moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.quality.forest import Forest
+from dlspp_cli.quality.ranges import Ranges
+
+#: The share of new batches that an interval covers.
+COVERED = 0.9
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A line plus a forest, on standardized features. An interval reaches `margin` to either side."""
+
+    ranges: Ranges
+    intercept: float
+    coefficients: Floats
+    forest: Forest | None
+    forest_weight: float
+    margin: float
+
+    def predict(self, features: Floats) -> Floats:
+        """For batches × features."""
+        scores = self.ranges.standardize(features)
+        trees = self.forest_weight * self.forest.predict(scores) if self.forest else 0.0
+        return np.asarray(self.intercept + (scores * self.coefficients).sum(axis=1) + trees)

@@ -1,0 +1,85 @@
+"""How well an outcome is predicted for batches that took no part in any choice."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from math import log
+
+import numpy as np
+from sklearn.model_selection import KFold
+
+from dlspp_cli.maths.arrays import Floats, Ints, Mask
+from dlspp_cli.quality.blend import learn_predictor
+
+Split = tuple[Ints, Ints]
+
+#: A short history cannot spare a fifth of its batches, and has time for more folds.
+_FOLDS, _FOLDS_OF_FEW, _FEW = 5, 10, 50
+_FORWARD_STEPS = 3
+#: The chance that a run claims skill where there is none.
+_FALSE_CLAIM = 0.05
+#: So small a share of the batches is "a few".
+_A_FEW = 0.05
+
+
+@dataclass(frozen=True)
+class Tested:
+    """Some batches' outcomes, their predictions, and how far each interval reaches."""
+
+    observed: Floats
+    predicted: Floats
+    margins: Floats
+
+    @property
+    def errors(self) -> Floats:
+        return self.observed - self.predicted
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(np.mean(self.errors**2)))
+
+    @property
+    def r2(self) -> float:
+        """0 where the outcomes are all the same."""
+        return float(1 - self.rmse**2 / self.observed.var()) if np.ptp(self.observed) else 0.0
+
+    @property
+    def coverage(self) -> float:
+        return float(np.mean(np.abs(self.errors) <= self.margins))
+
+    def shows_skill(self, targets: int) -> bool:
+        """Whether the outcomes are likelier around the predictions than around their mean, by the odds that the
+        allowed chance of a false claim asks for. That chance is shared by so many `targets`.
+        """
+        return self.r2 >= 1 or -len(self.observed) / 2 * log(1 - self.r2) > log(targets / _FALSE_CLAIM)
+
+    def only(self, batches: Mask) -> "Tested":
+        return Tested(self.observed[batches], self.predicted[batches], self.margins[batches])
+
+    def resting_on(self, abnormal: Mask) -> Mask:
+        """The few batches without which R² falls by more than half, if there are such: the abnormal ones, or those that
+        gain most from being predicted.
+        """
+        gains = (self.observed - self.observed.mean()) ** 2 - self.errors**2
+        best = gains >= np.sort(gains)[-max(round(_A_FEW * len(gains)), 1)]
+        halving = (few for few in (best, abnormal) if few.any() and (~few).sum() > 2)
+        return next((few for few in halving if self.only(~few).r2 < self.r2 / 2), np.zeros_like(abnormal))
+
+
+def shuffled_splits(batches: int) -> list[Split]:
+    return list(KFold(_FOLDS if batches >= _FEW else _FOLDS_OF_FEW, shuffle=True, random_state=0).split(range(batches)))
+
+
+def forward_splits(batches: int) -> list[Split]:
+    """The later half of the batches, a stretch at a time, each from all that came before it."""
+    edges = np.linspace(-(-batches // 2), batches, _FORWARD_STEPS + 1).astype(np.intp)
+    return [(np.arange(start), np.arange(start, end)) for start, end in pairwise(edges)]
+
+
+def validate(features: Floats, outcomes: Floats, families: Ints, splits: Iterable[Split]) -> Tested:
+    """Of the batches that the splits test, in their own order."""
+    predicted, margins = np.full((2, len(outcomes)), np.nan)
+    for known, new in splits:
+        predictor = learn_predictor(features[known], outcomes[known], families)[0]
+        predicted[new], margins[new] = predictor.predict(features[new]), predictor.margin
+    return Tested(outcomes, predicted, margins).only(~np.isnan(predicted))
