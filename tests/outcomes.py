@@ -47,7 +47,7 @@ def with_noise(rng, cause, direction):
 
 
 def planted(seed, batches=80, kind="level", own=1.0, samples=None):
-    """Each batch's variables differ by an offset in each phase, `own` times as large as the noise of the phase's mean."""
+    """Each variable has an offset of its own in each phase, `own` times the noise of the phase's mean."""
     rng = np.random.default_rng([seed, 3])
     variables, phases = int(rng.integers(5, 16)), int(rng.integers(2, 6))
     process = generate(seed, batches, variables, samples or int(rng.integers(100, 300)), phases)
@@ -74,7 +74,7 @@ def planted_uneven(seed, batches=80):
 
 
 def comes_first(process, record):
-    """Whether the first driver is the planted one, in a phase that lies mostly within the planted stretch or covers it."""
+    """Whether the first driver is the planted one, in a phase that shares most of the shorter of the two stretches."""
     if not (drivers := record["targets"][0]["drivers"]):
         return False
     start, end = (0, *record["boundaries"])[drivers[0]["phase"] - 1 : drivers[0]["phase"] + 1]

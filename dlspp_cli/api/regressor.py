@@ -55,10 +55,7 @@ class PhaseRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             history = self._history(outcomes.batches)
             ends, notes = phases_or_whole(history.aligned, self._settings(SearchSettings))
             lessons = gather_lessons(history, outcomes, ends)
-            self._predictors = [
-                learn_predictor(lessons.complete[have], values, lessons.design.families)[0]
-                for have, values in map(lessons.of, lessons.outcomes.targets)
-            ]
+            self._predictors = [learn_predictor(lessons.of(target))[0] for target in lessons.outcomes.targets]
         self._expected, self._alignment = history.normal.expected, history.normal.alignment
         self._design, self._flat = lessons.design, np.ndim(y) == 1
         self._name_variables(self._expected.variables)
@@ -78,7 +75,8 @@ class PhaseRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         with single_blas_thread():
             rows = placed(batches, self._alignment)
             features = np.array([record(self._design, conditions.of(own.batch.name), own)[0] for own in rows])
-            return self._shaped([predictor.predict(features) for predictor in self._predictors])
+            known = features[:, self._design.known[-1]]
+            return self._shaped([predictor.predict(known) for predictor in self._predictors])
 
     def _shaped(self, by_target: Sequence[Any]) -> Floats:
         return np.array(by_target[0])[()] if self._flat else np.transpose(by_target)

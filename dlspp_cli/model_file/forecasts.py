@@ -32,6 +32,7 @@ _DESIGN = Object(
     course=Key("course", floats(2)),
     interval=Key("interval", Maybe(NUMBER)),
     clocked=Key("clocked", SWITCH),
+    uneven=Key("uneven", SWITCH),
     conditions=Key("conditions", Several(_CONDITION)),
 )
 

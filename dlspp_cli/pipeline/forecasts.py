@@ -37,12 +37,12 @@ def with_forecasts(model: Model, history: History, outcomes: Outcomes) -> Model:
 
 
 def _learn(lessons: Lessons, fact: Fact) -> tuple[Target, dict[str, Any]]:
-    (known, values), design = lessons.of(fact), lessons.design
-    stages = [lessons.when_due[known, :width] for width in design.widths[1:]]
+    phases = len(lessons.design.ends)
+    stages = [(phase + 1, False) for phase in range(phases)]
     if not np.array_equal(lessons.complete, lessons.when_due, equal_nan=True):
-        stages.append(lessons.complete[known])
-    learned = [learn_predictor(stage, values, design.families[:, : stage.shape[1]]) for stage in stages]
-    predictors, phases = [predictor for predictor, _ in learned], len(design.ends)
+        stages.append((phases, True))
+    learned, values = [learn_predictor(lessons.of(fact, *stage)) for stage in stages], lessons.of(fact).outcomes
+    predictors = [predictor for predictor, _ in learned]
     tests = [Tested(values, held_out, np.full(len(values), one.margin)) for one, held_out in learned]
     record = {
         "target": fact.name,

@@ -11,13 +11,14 @@ from dlspp_cli.align.methods.clock import ClockTracker
 from dlspp_cli.data.batches import Batch, Batches
 from dlspp_cli.data.facts import Fact
 from dlspp_cli.data.phases import Ends, even_windows
-from dlspp_cli.maths.arrays import Floats, Ints, Mask
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.outcomes import Outcomes
 from dlspp_cli.prepare.scaling import PlacedRows, placed_moments
 from dlspp_cli.quality.conditions import Condition, condition_numbers
 from dlspp_cli.quality.design import Design, window_ends
+from dlspp_cli.quality.predictor import Lesson
 from dlspp_cli.quality.recorder import Recorder
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.runtime.limits import require_memory
@@ -48,10 +49,12 @@ class Lessons:
     complete: Floats
     when_due: Floats
 
-    def of(self, target: Fact) -> tuple[Mask, Floats]:
-        """Which batches have a value, and those values."""
-        values = np.array([target.values.get(name, np.nan) for name in self.names], np.float64)
-        return ~np.isnan(values), values[~np.isnan(values)]
+    def of(self, target: Fact, phase: int = -1, complete: bool = True) -> Lesson:
+        """What is known after a phase, of the batches that have a value. Phase 0 has the conditions alone."""
+        rows, columns = np.flatnonzero([name in target.values for name in self.names]), self.design.known[phase]
+        features = (self.complete if complete else self.when_due)[np.ix_(rows, columns)]
+        outcomes = np.array([target.values[self.names[row]] for row in rows], np.float64)
+        return Lesson(features, outcomes, self.design.families[:, columns])
 
 
 def gather_lessons(history: History, outcomes: Outcomes, ends: Ends, finish: int | None = None) -> Lessons:
@@ -60,8 +63,8 @@ def gather_lessons(history: History, outcomes: Outcomes, ends: Ends, finish: int
     design, alignment = _design(history, outcomes, ends, finish), history.normal.alignment
     wanted = {name for target in outcomes.targets for name in target.values}
     require_memory(
-        8.0 * _COPIES * len(wanted) * design.widths[-1],
-        f"Learning from {design.widths[-1]:,} features of {len(wanted):,} batches",
+        8.0 * _COPIES * len(wanted) * design.edges[-1],
+        f"Learning from {design.edges[-1]:,} features of {len(wanted):,} batches",
         "Name fewer variables with --variables.",
     )
     found, places = {}, {name: place for place, name in enumerate(history.recorded.names)}
@@ -98,7 +101,8 @@ def record(design: Design, conditions: Floats, rows: Placed) -> tuple[Floats, Fl
 def _design(history: History, outcomes: Outcomes, ends: Ends, finish: int | None) -> Design:
     batches, alignment = history.normal.batches, history.normal.alignment
     # By the clock, a phase's last row is known when it comes. Otherwise only the next phase's first row shows it.
-    due = [end - isinstance(alignment.tracker, ClockTracker) for end in ends[:-1]]
+    by_clock = isinstance(alignment.tracker, ClockTracker)
+    due = [end - by_clock for end in ends[:-1]]
     design = Design(
         ends,
         window_ends(ends),
@@ -107,6 +111,7 @@ def _design(history: History, outcomes: Outcomes, ends: Ends, finish: int | None
         np.empty((0, 0)),
         alignment.clock.interval,
         bool(batches.roles.time),
+        not by_clock,
         tuple(map(Condition.learn, outcomes.conditions)),
     )
 

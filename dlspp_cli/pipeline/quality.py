@@ -6,7 +6,6 @@ import numpy as np
 
 from dlspp_cli.data.facts import Fact
 from dlspp_cli.data.phases import Ends
-from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.lessons import Lessons, gather_lessons
 from dlspp_cli.pipeline.outcomes import Outcomes
@@ -28,7 +27,6 @@ class Explained:
 
     target: Fact
     names: tuple[str, ...]
-    features: Floats = field(repr=False)
     by_phase: dict[int, Tested]
     forward: Tested
     skill: bool
@@ -78,20 +76,20 @@ def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings
 
 def _test(lessons: Lessons, target: Fact, phase: int | None) -> Tested:
     """After a phase, or with None, of whole batches and forward in time."""
-    (known, values), width = lessons.of(target), lessons.design.widths[-1 if phase is None else phase]
-    splits = forward_splits(len(values)) if phase is None else shuffled_splits(len(values))
-    return validate(lessons.complete[known, :width], values, lessons.design.families[:, :width], splits)
+    lesson = lessons.of(target, -1 if phase is None else phase)
+    return validate(lesson, (forward_splits if phase is None else shuffled_splits)(len(lesson.outcomes)))
 
 
 def _explain(
     history: History, lessons: Lessons, target: Fact, by_phase: dict[int, Tested], forward: Tested
 ) -> Explained:
-    (known, values), tested = lessons.of(target), by_phase[max(by_phase)]
-    names, features = np.array(lessons.names)[known], lessons.complete[known]
+    lesson, tested, design = lessons.of(target), by_phase[max(by_phase)], lessons.design
+    names = np.array([name for name in lessons.names if name in target.values])
+    features = [design.features[place] for place in design.known[-1]]
     skill = tested.shows_skill(len(lessons.outcomes.targets))
-    drivers = find_drivers(features, values, lessons.design.features) if skill else []
+    drivers = find_drivers(lesson.features, lesson.outcomes, features) if skill else []
     few = tested.resting_on(np.isin(names, history.set_aside)) & skill
     without = tested.only(~few).r2 if few.any() else None
     return Explained(
-        target, tuple(names.tolist()), features, by_phase, forward, skill, drivers, tuple(names[few].tolist()), without
+        target, tuple(names.tolist()), by_phase, forward, skill, drivers, tuple(names[few].tolist()), without
     )

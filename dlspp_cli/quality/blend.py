@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats, Ints, quantile
+from dlspp_cli.maths.arrays import Floats, quantile
 from dlspp_cli.quality.forest import Forest
 from dlspp_cli.quality.linear import shrunken_coefficients
-from dlspp_cli.quality.predictor import COVERED, Predictor
+from dlspp_cli.quality.predictor import COVERED, Lesson, Predictor
 from dlspp_cli.quality.ranges import Ranges
 from dlspp_cli.quality.trees import grow_forest
 
@@ -14,8 +14,9 @@ _MEMBERS = 4
 _START_COUNTS = 4
 
 
-def learn_predictor(features: Floats, outcomes: Floats, families: Ints) -> tuple[Predictor, Floats]:
+def learn_predictor(lesson: Lesson) -> tuple[Predictor, Floats]:
     """Also gives each batch's prediction by the member of the committee that left it out."""
+    features, outcomes, families = lesson
     ranges, mean, scale = Ranges.learn(features), float(outcomes.mean()), float(outcomes.std())
     used, coefficients = np.flatnonzero(ranges.scale > 0), np.zeros(features.shape[1])
     if not (len(used) and scale):

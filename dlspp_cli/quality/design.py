@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dlspp_cli.data.phases import Ends, even_windows, spans
-from dlspp_cli.maths.arrays import Floats, Ints
-from dlspp_cli.maths.interpolate import bridged
+from dlspp_cli.maths.arrays import Floats, Ints, running_sum
+from dlspp_cli.maths.interpolate import at_positions, bridged
 from dlspp_cli.prepare.features import Stretches
 from dlspp_cli.quality.conditions import Condition
 
@@ -35,6 +36,9 @@ class Design:
 
     Phase p is over at the first row that gets to the sample `due[p]`. One tick is `interval` on the batches' clock.
     Where that is None, ticks only count the rows, and time is read from the clock if the batches are `clocked`.
+
+    A running batch among `uneven` ones is placed with errors, and a variable that is high may pass for one that is
+    early. So each phase, and the whole batch so far, is also stretched evenly over its windows once it is over.
     """
 
     ends: Ends
@@ -44,6 +48,7 @@ class Design:
     course: Floats
     interval: float | None
     clocked: bool
+    uneven: bool
     conditions: tuple[Condition, ...] = ()
 
     @cached_property
@@ -56,10 +61,16 @@ class Design:
         return conditions + [feature for phase in range(len(self.ends)) for feature in self._features_of(phase)]
 
     @cached_property
-    def widths(self) -> list[int]:
-        """How many features are known before the first phase, and after each."""
+    def edges(self) -> list[int]:
+        """Where the features of the conditions end, and those of each phase."""
         phases = [feature.phase for feature in self.features]
         return [int(np.searchsorted(phases, phase, side="right")) for phase in range(len(self.ends) + 1)]
+
+    @cached_property
+    def known(self) -> list[Ints]:
+        """The features to predict from, before the first phase and after each."""
+        lasting, places = np.array([one.kind != "so far" for one in self.features]), np.arange(self.edges[-1])
+        return [np.flatnonzero((lasting | (places >= start))[:end]) for start, end in spans(self.edges)]
 
     @cached_property
     def families(self) -> Ints:
@@ -76,21 +87,31 @@ class Design:
             return ticks * (self.interval or 1.0)
         return np.full(len(ticks), np.nan) if time is None else time - began
 
-    def describe(self, phase: int, means: Floats, latest: Floats, duration: float) -> Floats:
-        """The features of a 0-based phase, from the mean of its rows at each sample, and their last values."""
-        start, end = spans(self.ends)[phase]
-        deviations = bridged(means - self.course[start:end]).T
-        whole, windows = self._stretches[phase]
-        summary = [feature[:, 0] for feature in whole.features(deviations[:-1])]
-        return np.concatenate([[duration], *summary, latest, windows.means(deviations).ravel()])
+    def describe(self, phase: int, rows: Floats, first: int, samples: Ints) -> Floats:
+        """The features of a 0-based phase. Its rows are the `rows` from the `first` on, and stand at `samples`."""
+        (start, end), (whole, windows), own = spans(self.ends)[phase], self._stretches[phase], rows[first:]
+        if not len(own):
+            return np.append(0.0, np.full(self.edges[phase + 1] - self.edges[phase] - 1, np.nan))
+        deviations = bridged(_sample_means(own, np.maximum(samples - start, 0), end - start) - self.course[start:end]).T
+        found: list[ArrayLike] = [
+            [rows[-1, -1] - (rows[first - 1, -1] if first else 0.0)],
+            *whole.features(deviations[:-1]),
+            own[len(own) - 1 - np.isnan(own[::-1]).argmin(axis=0), np.arange(own.shape[1])][:-1],
+            windows.means(deviations),
+        ]
+        if self.uneven:
+            found += [_stretched(own, len(windows.spans)), _stretched(rows, self.windows.index(end) + 1)]
+        return np.concatenate([np.ravel(features) for features in found])
 
     def _features_of(self, phase: int) -> Iterator[Feature]:
-        columns = self.columns.tolist()
+        columns, windows = self.columns.tolist(), len(self._stretches[phase][1].spans)
         yield Feature(phase + 1, "duration", None)
         for kind in ("level", "trend", "spread", "last"):
             yield from (Feature(phase + 1, kind, column) for column in columns)
         for column in (*columns, None):
-            yield from [Feature(phase + 1, "window", column)] * len(self._stretches[phase][1].spans)
+            yield from [Feature(phase + 1, "window", column)] * windows
+        for kind, count in (("stretched", windows), ("so far", self.windows.index(self.ends[phase]) + 1)) * self.uneven:
+            yield from (Feature(phase + 1, kind, column) for column in columns for _ in range(count))
 
     @cached_property
     def _stretches(self) -> list[tuple[Stretches, Stretches]]:
@@ -107,3 +128,18 @@ def window_ends(ends: Ends) -> Ends:
         for start, end in spans(ends)
         for edge in even_windows(end - start, max(round(_WINDOWS * (end - start) / ends[-1]), 1))[1]
     )
+
+
+def _sample_means(rows: Floats, samples: Ints, count: int) -> Floats:
+    """NaN where no row has a value. The `samples` never go back."""
+    firsts, known = np.flatnonzero(np.diff(samples, prepend=-1)), ~np.isnan(rows)
+    means, counts = np.full((count, rows.shape[1]), np.nan), np.add.reduceat(known, firsts, dtype=np.float64)
+    means[samples[firsts]] = np.add.reduceat(np.where(known, rows, 0.0), firsts) / np.where(counts, counts, np.nan)
+    return means
+
+
+def _stretched(rows: Floats, windows: int) -> Floats:
+    """The means over equal shares of the rows, as variables × windows."""
+    values = bridged(rows[:, :-1])
+    edges = at_positions(running_sum(values - values[0]), np.linspace(0, len(rows), windows + 1))
+    return np.asarray(values[0] + np.diff(edges, axis=0) * windows / len(rows)).T

@@ -47,7 +47,7 @@ class Forecasting:
     """Of one batch. `made` has one forecast for each target and each phase that has ended."""
 
     def __init__(self, forecaster: Forecaster, name: str, conditions: Floats | None) -> None:
-        self._targets, self._widths, self._name = forecaster.targets, forecaster.design.widths, name
+        self._targets, self._known, self._name = forecaster.targets, forecaster.design.known, name
         self._recorder, self._rows = Recorder(forecaster.design, conditions), 0
         self.made: list[Forecast] = []
         self._told: list[Forecast] = []
@@ -67,7 +67,7 @@ class Forecasting:
 
     def finish(self, alarmed: bool) -> None:
         """The batch is complete, so all its phases are over. The last one is forecast again, from all its rows."""
-        phases = len(self._widths) - 1
+        phases = len(self._known) - 1
         standing = min(self._recorder.ended, phases - 1)
         self._recorder.close()
         del self.made[standing * len(self._targets) :]
@@ -75,11 +75,12 @@ class Forecasting:
             self.made += self._forecasts(phase, self._rows, alarmed, finished=phase == phases)
 
     def _forecasts(self, phase: int, sample: int, alarmed: bool, finished: bool) -> list[Forecast]:
-        features, made = self._recorder.features[np.newaxis, : self._widths[phase]], []
+        features, made = self._recorder.features[np.newaxis, self._known[phase]], []
         for target in self._targets:
             predictor = (finished and target.complete) or target.predictors[phase - 1]
             ranges, value = predictor.ranges, float(predictor.predict(features)[0])
-            doubts = {"alarm": alarmed, "incomplete": ranges.incomplete(features), "unlike": ranges.unlike(features)}
+            unlike = ranges.unlike(features, len(self._known[0]))
+            doubts = {"alarm": alarmed, "incomplete": ranges.incomplete(features), "unlike": unlike}
             doubt = next((name for name, holds in doubts.items() if holds), "")
             interval = value - predictor.margin, value + predictor.margin
             made.append(Forecast(self._name, target.name, phase, value, *interval, sample, doubt))

@@ -1,15 +1,24 @@
 """One outcome from the features that are known at one moment."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.quality.forest import Forest
 from dlspp_cli.quality.ranges import Ranges
 
 #: The share of new batches that an interval covers.
 COVERED = 0.9
+
+
+class Lesson(NamedTuple):
+    """Batches × features, each batch's outcome, and the features' `Design.families`."""
+
+    features: Floats
+    outcomes: Floats
+    families: Ints
 
 
 @dataclass(frozen=True)

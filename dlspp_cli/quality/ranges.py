@@ -10,11 +10,13 @@ from dlspp_cli.maths.moments import is_frozen
 
 #: A batch is unlike the others if it lies twice as far out as this share of them do, each left out in turn.
 _USUAL, _FARTHER = 0.95, 2.0
+#: In widths of its range.
+_FAR_CONDITION = 0.5
 
 
 @dataclass(frozen=True)
 class Ranges:
-    """A feature that never differed has a `scale` of 0. `limit` is for `outside`, and `gappy` marks the features that
+    """A feature that never differed has a `scale` of 0. `limit` is for `unlike`, and `gappy` marks the features that
     some of the batches lacked.
     """
 
@@ -34,7 +36,7 @@ class Ranges:
         scale = np.where(is_frozen(low, high), 0.0, filled.std(axis=0))
         low_of_rest = np.where(filled == low, ordered[1], low)
         high_of_rest = np.where(filled == high, ordered[-2], high)
-        usual = float(quantile(_outside(filled, low_of_rest, high_of_rest), _USUAL))
+        usual = float(quantile(_overall(_beyond(filled, low_of_rest, high_of_rest)), _USUAL))
         return cls(mean, scale, low, high, np.asarray(gaps.any(axis=0)), _FARTHER * usual)
 
     def standardize(self, features: Floats) -> Floats:
@@ -43,17 +45,22 @@ class Ranges:
         held = features.clip(self.low - width, self.high + width)
         return np.asarray(np.nan_to_num((held - self.mean) / np.where(self.scale > 0, self.scale, np.inf)))
 
-    def unlike(self, features: Floats) -> Mask:
-        filled = np.where(np.isnan(features), self.mean, features)
-        return _outside(filled, self.low, self.high) > self.limit
+    def unlike(self, features: Floats, conditions: int) -> Mask:
+        """The first features are `conditions`. No monitor watches those, so each is also judged by itself."""
+        beyond = _beyond(np.where(np.isnan(features), self.mean, features), self.low, self.high)
+        return np.asarray((_overall(beyond) > self.limit) | (beyond[:, :conditions] > _FAR_CONDITION).any(axis=1))
 
     def incomplete(self, features: Floats) -> Mask:
         """Whether each batch lacks something that all those that were learned from had."""
         return np.asarray((np.isnan(features) & ~self.gappy & (self.scale > 0)).any(axis=1))
 
 
-def _outside(features: Floats, low: Floats, high: Floats) -> Floats:
-    """For each batch, over the features: it grows with the log of how many widths they lie beyond their ranges."""
+def _beyond(features: Floats, low: Floats, high: Floats) -> Floats:
+    """How far each lies outside its range, in widths of that range."""
     width = np.where(is_frozen(low, high), np.inf, high - low)
-    beyond = np.maximum(np.maximum(low - features, features - high), 0) / width
+    return np.asarray(np.maximum(np.maximum(low - features, features - high), 0) / width)
+
+
+def _overall(beyond: Floats) -> Floats:
+    """By logarithms, as some features are all but constant in most batches."""
     return np.asarray(np.sqrt((np.log1p(beyond) ** 2).sum(axis=1)))

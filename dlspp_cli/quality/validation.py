@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from math import log
+from operator import itemgetter
 
 import numpy as np
 from sklearn.model_selection import KFold
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 from dlspp_cli.quality.blend import learn_predictor
+from dlspp_cli.quality.predictor import Lesson
 
 Split = tuple[Ints, Ints]
 
@@ -62,8 +64,9 @@ class Tested:
         """
         gains = (self.observed - self.observed.mean()) ** 2 - self.errors**2
         best = gains >= np.sort(gains)[-max(round(_A_FEW * len(gains)), 1)]
-        halving = (few for few in (best, abnormal) if few.any() and (~few).sum() > 2)
-        return next((few for few in halving if self.only(~few).r2 < self.r2 / 2), np.zeros_like(abnormal))
+        without = [(self.only(~few).r2, few) for few in (best, abnormal) if (~few).sum() > 2]
+        r2, few = min(without, key=itemgetter(0), default=(self.r2, best))
+        return few & (r2 < self.r2 / 2)
 
 
 def shuffled_splits(batches: int) -> list[Split]:
@@ -76,10 +79,11 @@ def forward_splits(batches: int) -> list[Split]:
     return [(np.arange(start), np.arange(start, end)) for start, end in pairwise(edges)]
 
 
-def validate(features: Floats, outcomes: Floats, families: Ints, splits: Iterable[Split]) -> Tested:
+def validate(lesson: Lesson, splits: Iterable[Split]) -> Tested:
     """Of the batches that the splits test, in their own order."""
+    features, outcomes, families = lesson
     predicted, margins = np.full((2, len(outcomes)), np.nan)
     for known, new in splits:
-        predictor = learn_predictor(features[known], outcomes[known], families)[0]
+        predictor = learn_predictor(Lesson(features[known], outcomes[known], families))[0]
         predicted[new], margins[new] = predictor.predict(features[new]), predictor.margin
     return Tested(outcomes, predicted, margins).only(~np.isnan(predicted))

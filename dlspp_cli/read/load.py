@@ -16,7 +16,9 @@ from dlspp_cli.read.layout_file import Given, with_layout_file
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.sources import Source, find_sources
 from dlspp_cli.read.spelling.names import numbered
+from dlspp_cli.read.tables.header import FIRST_NAMES
 from dlspp_cli.read.tables.table import NoTableError, Table
+from dlspp_cli.runtime.checks import settle
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import listing
 
@@ -42,8 +44,9 @@ def read_series(source: Any, settings: ReadSettings) -> Batches:
 
 
 def open_tables(source: Any) -> list[Table]:
-    """The tables in a file or a DataFrame, as they stand."""
-    tables, arrays = _contents(source, Given(), False, [])
+    """The tables in a file or a DataFrame, as they stand. Their rows need hold no numbers."""
+    settle(settings := Given(), header_row=FIRST_NAMES)
+    tables, arrays = _contents(source, settings, False, [])
     if arrays:
         raise DlsppError(f"{arrays[0].source} is no table.", "Give a CSV, Excel or Parquet file with named columns.")
     return tables

@@ -14,6 +14,9 @@ Row = Sequence[str]
 #: So many full rows in turn are the table, and no preamble.
 _FULL_ROWS = 12
 
+#: As `header_row`, for a table whose rows need hold no numbers.
+FIRST_NAMES = "first"
+
 _UNIT = re.compile(
     r"(?i)[\[(].*[\])]|.*[°℃%‰µ²³].*|\w{1,4}(/\w{1,4})+|-+|deg ?[cf]?|[mk]?(g|l|m|s|v|a|w|pa|bar|hz|mol|j)|"
     r"[cfkh]|hrs?|min|sec|rpm|psi[ag]?|bar[ag]|m?torr|sccm|pp[mb]|nm|cm|m3|kwh|units?"
@@ -52,6 +55,8 @@ def is_value(cell: str) -> bool:
 
 def find_header(rows: Sequence[Row], given: int | str | None, source: str = "") -> Header:
     """Tell titles, names, units and data apart. `given` is the row of the names, from 1, or "none"."""
+    if given == FIRST_NAMES:
+        return _first_names(rows, source)
     skipped = given if isinstance(given, int) else 0
     if 0 < skipped <= len(rows) and is_blank(rows[skipped - 1]):
         raise NoTableError(f"In {source}, the line that --header-row names is empty.", "Count the lines from 1.")
@@ -66,6 +71,37 @@ def find_header(rows: Sequence[Row], given: int | str | None, source: str = "") 
             "Give a table with a row for each sample, or describe this one with --separator and --header-row.",
         )
     return header
+
+
+def _first_names(rows: Sequence[Row], source: str) -> Header:
+    """The first full row of words that names the batch, or else the first of all that no blank row follows."""
+    counts = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    full = [place for place, row in enumerate(rows[:-1]) if 2 * counts[place] > max(counts) and _is_wordy(row)]
+    heads = [place for place in full if len(rows[place]) >= len(rows[(place + len(rows)) // 2]) - 1] or full
+    if not heads:
+        raise NoTableError(f"{source} has no row of column names above its values.", "Name each column.")
+    row = min(heads, key=lambda place: (not _names_batch(rows[place]), not counts[place + 1]))
+    below = [cell for cell in rows[row + 1] if cell.strip()]
+    stated = (
+        2 * _unit_count(below) > len(below)
+        and (len(below) < counts[row] or "-" in below)
+        and not any(map(is_value, below))
+    )
+    names = list(rows[row])
+    return Header(distinct(names), _bare_units(rows[row + 1] if stated else [], len(names)), row, row + 1 + stated)
+
+
+def _is_wordy(row: Row) -> bool:
+    cells = [cell for cell in map(str.strip, row) if cell]
+    return len(cells) > 1 and 2 * sum(map(is_value, cells)) < len(cells)
+
+
+def _names_batch(row: Row) -> bool:
+    return any(rank(cell, "batch") in (0, 1) for cell in row)
+
+
+def _bare_units(units: Row, width: int) -> tuple[str, ...]:
+    return tuple(re.sub(r"^[\[(](.*)[\])]$|^-+$", r"\1", tidy(unit)) for unit in [*units, *[""] * width][:width])
 
 
 def _header(rows: Sequence[Row], filled: Sequence[Row], given: int | str | None) -> Header:
@@ -89,8 +125,7 @@ def _header(rows: Sequence[Row], filled: Sequence[Row], given: int | str | None)
     data = next((index for index in below if shape.is_gappy_data(rows[index])), first)
     extra = [rows[index] for index in below if index < data]
     units = max(extra, key=_unit_count) if extra else []
-    bare = [re.sub(r"^[\[(](.*)[\])]$|^-+$", r"\1", tidy(unit)) for unit in [*units, *[""] * len(names)]]
-    return Header(distinct(names), tuple(bare[: len(names)]), row, data)
+    return Header(distinct(names), _bare_units(units, len(names)), row, data)
 
 
 class _Shape:
