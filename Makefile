@@ -33,6 +33,7 @@ quality: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.monitor_quality
 	$(BIN)/python -m tests.benchmarks.finished_batches
 	$(BIN)/python -m tests.benchmarks.review_quality
+	$(BIN)/python -m tests.benchmarks.outcome_accuracy
 
 wheel-check:
 	PYTHON=$(PYTHON) bash .ci/check-wheel

@@ -183,12 +183,15 @@ def _require_targets(targets: Sequence[Fact], conditions: Sequence[Fact]) -> Non
 
 
 def _gap_notes(targets: Sequence[Fact], conditions: Sequence[Fact], batches: Sequence[str]) -> Iterator[Note]:
-    for facts, fate in ((targets, "Left out for"), (conditions, "Taken to be usual in")):
-        for fact in facts:
-            if (lacking := [name for name in batches if name not in fact.values]) and len(fact.values) >= FEWEST:
-                unread = f" (it reads {listing((repr(text[:30]) for text in fact.unread), 3)})" * bool(fact.unread)
-                message = f"{fate} {fact.name}, as they have no value{unread}: {listing(lacking)}."
-                yield Note("no-value", "changed", message)
+    for target in (target for target in targets if len(target.values) >= FEWEST):
+        if lacking := [name for name in batches if name not in target.values]:
+            unread = f" (it reads {listing((repr(text[:30]) for text in target.unread), 3)})" * bool(target.unread)
+            message = f"Left out for {target.name}, as they have no value{unread}: {listing(lacking)}."
+            yield Note("no-value", "changed", message)
+    gappy = [fact.name for fact in conditions if any(name not in fact.values for name in batches)]
+    if lacking := [name for name in batches if any(name not in fact.values for fact in conditions)]:
+        message = f"Conditions without a value are taken to be usual: {listing(gappy)} in {listing(lacking)}."
+        yield Note("no-condition", "changed", message)
 
 
 def _far_notes(targets: Sequence[Fact]) -> Iterator[Note]:

@@ -1,11 +1,13 @@
 """A history and its outcomes in; how well each can be predicted, from when, and by what, out."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from dlspp_cli.data.facts import Fact
 from dlspp_cli.data.phases import Ends
+from dlspp_cli.explain.timing import Timing
 from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.lessons import Lessons, gather_lessons
 from dlspp_cli.pipeline.outcomes import Outcomes
@@ -51,6 +53,10 @@ class Quality:
     def ends(self) -> Ends:
         return self.lessons.design.ends
 
+    @cached_property
+    def timing(self) -> Timing:
+        return Timing(self.history.normal, self.ends)
+
 
 def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings) -> Quality:
     """The phases are those of the normal batches, and owe nothing to the outcomes."""
@@ -75,9 +81,12 @@ def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings
 
 
 def _test(lessons: Lessons, target: Fact, phase: int | None) -> Tested:
-    """After a phase, or with None, of whole batches and forward in time."""
+    """After a phase, or with None, of whole batches and forward in time. The phases before the last need only show a
+    course, and there may be many.
+    """
     lesson = lessons.of(target, -1 if phase is None else phase)
-    return validate(lesson, (forward_splits if phase is None else shuffled_splits)(len(lesson.outcomes)))
+    splits = (forward_splits if phase is None else shuffled_splits)(len(lesson.outcomes))
+    return validate(lesson, splits, rough=phase not in (None, len(lessons.design.ends)))
 
 
 def _explain(

@@ -1,5 +1,7 @@
 """Learning a predictor: a committee of linear models and forests, blended by how each does on batches it never saw."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, quantile
@@ -10,11 +12,13 @@ from dlspp_cli.quality.ranges import Ranges
 from dlspp_cli.quality.trees import grow_forest
 
 _MEMBERS = 4
+#: Of each member.
+TREES = 12
 #: The weight that a blend starts from counts for this many batches.
 _START_COUNTS = 4
 
 
-def learn_predictor(lesson: Lesson) -> tuple[Predictor, Floats]:
+def learn_predictor(lesson: Lesson, trees: int = TREES) -> tuple[Predictor, Floats]:
     """Also gives each batch's prediction by the member of the committee that left it out."""
     features, outcomes, families = lesson
     ranges, mean, scale = Ranges.learn(features), float(outcomes.mean()), float(outcomes.std())
@@ -32,15 +36,15 @@ def learn_predictor(lesson: Lesson) -> tuple[Predictor, Floats]:
         line = shrunken_coefficients(known - centre, values - level, families[:, used])
         coefficients[used] += line / _MEMBERS
         intercept += (level - centre @ line) / _MEMBERS
-        forests.append(grow_forest(known, values, member))
+        forests.append(grow_forest(known, values, trees, member))
         by_line[out], by_trees[out] = level + (scores[out] - centre) @ line, forests[-1].predict(scores[out])
     share = _weight(by_trees - by_line, wanted - by_line, start=0.5)
     blended = by_line + share * (by_trees - by_line)
     # What is left of the weight goes to the mean, which is the best forecast where the features know nothing.
     trust = _weight(blended, wanted, start=1.0)
     held_out, of_line, of_trees = mean + scale * trust * blended, scale * trust * (1 - share), scale * trust * share
-    trees = Forest.joined(forests)
-    forest = Forest(trees.roots, used[trees.feature], trees.value, trees.children) if of_trees else None
+    joined = Forest.joined(forests)
+    forest = replace(joined, feature=used[joined.feature]) if of_trees else None
     margin = _margin(outcomes - held_out)
     return Predictor(ranges, mean + of_line * intercept, of_line * coefficients, forest, of_trees, margin), held_out
 

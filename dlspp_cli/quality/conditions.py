@@ -28,6 +28,8 @@ class Condition:
     @classmethod
     def learn(cls, fact: Fact) -> Self:
         """A category that only one batch has can teach nothing."""
+        if not fact.values:
+            raise DlsppError(f"The condition {fact.name} has no value for any batch.", "Leave it out of --conditions.")
         if fact.numeric and not is_identifier(fact.name):
             return cls(fact.name, fact.unit)
         texts = list(map(_text, fact.values.values()))

@@ -7,14 +7,13 @@ from sklearn.tree import ExtraTreeRegressor
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.quality.forest import Forest
 
-_TREES = 12
 #: A split is the best of a third of the features, up to this many.
 _MOST_TRIED = 100
 #: Leaves grow with a long history, so that time and the model's size do not outgrow it.
 _LEAVES = 150
 
 
-def grow_forest(features: Floats, outcomes: Floats, seed: int) -> Forest:
+def grow_forest(features: Floats, outcomes: Floats, trees: int, seed: int) -> Forest:
     """The trees are grown one by one: for so few batches, `ExtraTreesRegressor` spends most of its time around them."""
     tree = ExtraTreeRegressor(
         max_features=min(-(-features.shape[1] // 3), _MOST_TRIED),
@@ -23,7 +22,7 @@ def grow_forest(features: Floats, outcomes: Floats, seed: int) -> Forest:
     )
     columns = np.asfortranarray(features, np.float32)
     with config_context(skip_parameter_validation=True):
-        return Forest.joined([as_forest(tree.fit(columns, outcomes, check_input=False)) for _ in range(_TREES)])
+        return Forest.joined([as_forest(tree.fit(columns, outcomes, check_input=False)) for _ in range(trees)])
 
 
 def as_forest(fitted: ExtraTreeRegressor) -> Forest:

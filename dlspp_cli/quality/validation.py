@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.model_selection import KFold
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
-from dlspp_cli.quality.blend import learn_predictor
+from dlspp_cli.quality.blend import TREES, learn_predictor
 from dlspp_cli.quality.predictor import Lesson
 
 Split = tuple[Ints, Ints]
@@ -18,6 +18,7 @@ Split = tuple[Ints, Ints]
 #: A short history cannot spare a fifth of its batches, and has time for more folds.
 _FOLDS, _FOLDS_OF_FEW, _FEW = 5, 10, 50
 _FORWARD_STEPS = 3
+_ROUGH_TREES = 4
 #: The chance that a run claims skill where there is none.
 _FALSE_CLAIM = 0.05
 #: So small a share of the batches is "a few".
@@ -79,11 +80,12 @@ def forward_splits(batches: int) -> list[Split]:
     return [(np.arange(start), np.arange(start, end)) for start, end in pairwise(edges)]
 
 
-def validate(lesson: Lesson, splits: Iterable[Split]) -> Tested:
-    """Of the batches that the splits test, in their own order."""
+def validate(lesson: Lesson, splits: Iterable[Split], rough: bool = False) -> Tested:
+    """Of the batches that the splits test, in their own order. A `rough` test takes a fraction of the time."""
     features, outcomes, families = lesson
+    trees = _ROUGH_TREES if rough else TREES
     predicted, margins = np.full((2, len(outcomes)), np.nan)
     for known, new in splits:
-        predictor = learn_predictor(Lesson(features[known], outcomes[known], families))[0]
+        predictor = learn_predictor(Lesson(features[known], outcomes[known], families), trees)[0]
         predicted[new], margins[new] = predictor.predict(features[new]), predictor.margin
     return Tested(outcomes, predicted, margins).only(~np.isnan(predicted))

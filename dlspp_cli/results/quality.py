@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from dlspp_cli.pipeline.quality import Quality
 from dlspp_cli.results.base import Origin, Result
-from dlspp_cli.runtime.notes import Note, listing
+from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write import quality as write
 from dlspp_cli.write.records import data_record
 from dlspp_cli.write.text import Columns, Record
@@ -57,8 +57,8 @@ class QualityResult(Result):
     def summary(self) -> Iterator[str | Columns]:
         for explained in self.found.targets:
             yield from (write.verdict(explained), *write.findings(explained), "")
-            if explained.skill:
-                yield from (write.phase_summary(explained), "")
+            if explained.skill and len(explained.by_phase) > 1:
+                yield from (write.phase_summary(self.found, explained), "")
             if explained.drivers:
                 yield from (write.driver_summary(self.found, explained), "")
-        yield f"The phases end at samples {listing(self.found.ends, 20)}."
+        yield write.phase_line(self.found)

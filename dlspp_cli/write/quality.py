@@ -9,6 +9,7 @@ from dlspp_cli.quality.design import Feature
 from dlspp_cli.quality.drivers import Driver
 from dlspp_cli.quality.predictor import COVERED
 from dlspp_cli.runtime.notes import counted, listing
+from dlspp_cli.write.plant_time import PlantTime
 from dlspp_cli.write.text import Columns, Record, amount, duration_unit, name_and_unit
 
 #: An outcome is decided by the first phase after which this share of the best R² is reached.
@@ -34,7 +35,9 @@ def verdict(explained: Explained) -> str:
     (name, unit), tested = name_and_unit(explained.target.name, explained.target.unit), explained.tested
     batches = counted(len(explained.names), "batch")
     if not explained.skill:
-        how = "no better than its mean" if tested.r2 <= 0 else "no better than its mean, for all that chance allows"
+        how = (
+            "no better than its mean" if tested.r2 <= 0 else "no better than its mean, or only by as much as luck could"
+        )
         return f"{name} cannot be predicted: over {batches}, the model does {how} (R² {tested.r2:z.2f})."
     return (
         f"{name} can be predicted: over {batches}, each held out, R² is {tested.r2:.2f} and the RMSE "
@@ -90,6 +93,7 @@ def driver_text(quality: Quality, explained: Explained, driver: Driver) -> str:
     others = listing((name_and_unit(*column_of(quality, other))[0] for other in driver.together), 4)
     return (
         f"{change} goes with {amount(abs(effect), target_unit, 2)} {'more' if effect > 0 else 'less'} {target}"
+        + ", but only where the other drivers are the same" * driver.hidden
         + f" (it moves together with {others})" * bool(others)
     )
 
@@ -173,11 +177,19 @@ def _predictions(quality: Quality) -> Columns:
     return {name: [cell for part in parts for cell in part[name]] for name in parts[0]}
 
 
-def phase_summary(explained: Explained) -> Columns:
-    tests = explained.by_phase
+def phase_line(quality: Quality) -> str:
+    if len(quality.ends) == 1:
+        return "The batches have one phase. To see when an outcome is decided, cut them with -C or --cost mean."
+    return f"The phases end at samples {listing(quality.ends, 20)}."
+
+
+def phase_summary(quality: Quality, explained: Explained) -> Columns:
+    tests, time = explained.by_phase, PlantTime.of(quality.timing)
+    until = {time.titled("until"): [time.number([0, *time.times.end.median][phase]) for phase in tests]} if time else {}
     return {
         "known": [f"phase {phase}" if phase else "conditions" for phase in tests],
-        "R²": [round(tested.r2, 2) + 0.0 for tested in tests.values()],
+        **until,
+        "R²": [f"{tested.r2:z.2f}" for tested in tests.values()],
         "RMSE": [float(f"{tested.rmse:.3g}") for tested in tests.values()],
         f"in the {COVERED:.0%} interval": [f"{tested.coverage:.0%}" for tested in tests.values()],
     }

@@ -17,7 +17,7 @@ ColumnLists = dict[str, list[Any]]
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[\d.]+")
-_FIGURE = re.compile(r".*%|\d+–\d+|\d+\.\d")
+_FIGURE = re.compile(r".*%|\d+–\d+|-?\d+\.\d+")
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"}
 
 

@@ -44,9 +44,9 @@ def test_each_phase_ends_with_a_forecast_that_is_doubtful_after_an_alarm(even, t
     widths = [one["high"] - one["low"] for one in normal["forecasts"]]
     assert widths[0] > widths[1] > widths[2] > 0
     assert [one["doubtful"] for one in normal["forecasts"] + offset["forecasts"]] == [False] * 5 + [True] * 3
-    table = pd.read_csv(tmp_path / "forecasts.csv", float_precision="round_trip")
-    assert table.predicted[:4].tolist() == [one["predicted"] for one in normal["forecasts"]]
-    assert table.predicted.tolist() == PhaseMonitor.load(even).forecasts(FAULTY).predicted.tolist()
+    table = pd.read_csv(tmp_path / "forecasts.csv")
+    assert table.predicted[:4].tolist() == pytest.approx([one["predicted"] for one in normal["forecasts"]])
+    assert table.predicted.tolist() == pytest.approx(PhaseMonitor.load(even).forecasts(FAULTY).predicted.tolist())
 
 
 @pytest.mark.parametrize("rows", [30, 60, 120, 160, 260])

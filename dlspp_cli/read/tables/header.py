@@ -79,7 +79,10 @@ def _first_names(rows: Sequence[Row], source: str) -> Header:
     full = [place for place, row in enumerate(rows[:-1]) if 2 * counts[place] > max(counts) and _is_wordy(row)]
     heads = [place for place in full if len(rows[place]) >= len(rows[(place + len(rows)) // 2]) - 1] or full
     if not heads:
-        raise NoTableError(f"{source} has no row of column names above its values.", "Name each column.")
+        raise NoTableError(
+            f"{source} holds no table of two or more named columns.",
+            "Give a row of names, and then a row for each batch.",
+        )
     row = min(heads, key=lambda place: (not _names_batch(rows[place]), not counts[place + 1]))
     below = [cell for cell in rows[row + 1] if cell.strip()]
     stated = (
