@@ -1,5 +1,6 @@
 """The predictor of `dlspp quality` as a scikit-learn regressor."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.facts import Fact
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.pipeline.conditions import Conditions
-from dlspp_cli.pipeline.lessons import gather_lessons, placed, record
+from dlspp_cli.pipeline.lessons import gather_lessons, learn_design, placed, record
 from dlspp_cli.pipeline.outcomes import KnownFacts
 from dlspp_cli.pipeline.partition import phases_or_whole
 from dlspp_cli.quality.blend import learn_predictor
@@ -21,6 +22,7 @@ from dlspp_cli.read.as_trained import read_as_trained
 from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.runtime.errors import DlsppError
+from dlspp_cli.runtime.notes import listing
 from dlspp_cli.runtime.parallel import single_blas_thread
 from dlspp_cli.search.settings import Auto, SearchSettings
 
@@ -54,7 +56,7 @@ class PhaseRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         with single_blas_thread():
             history = self._history(outcomes.batches)
             ends, notes = phases_or_whole(history.aligned, self._settings(SearchSettings))
-            lessons = gather_lessons(history, outcomes, ends)
+            [lessons] = gather_lessons(history, outcomes, learn_design(history, outcomes, ends))
             self._predictors = [learn_predictor(lessons.of(target))[0] for target in lessons.outcomes.targets]
         self._expected, self._alignment = history.normal.expected, history.normal.alignment
         self._design, self._flat = lessons.design, np.ndim(y) == 1
@@ -76,7 +78,16 @@ class PhaseRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             rows = placed(batches, self._alignment)
             features = np.array([record(self._design, conditions.of(own.batch.name), own)[0] for own in rows])
             known = features[:, self._design.known[-1]]
+            self._warn(batches.names, known)
             return self._shaped([predictor.predict(known) for predictor in self._predictors])
+
+    def _warn(self, names: Sequence[str], features: Floats) -> None:
+        """One in a hundred normal batches is unlike the rest, so that is said only where most are."""
+        ranges, kinds = self._predictors[0].ranges, self._design.kinds[self._design.known[-1]]
+        incomplete, unlike = ranges.incomplete(features, kinds), ranges.unlike(features, kinds)
+        if (doubtful := incomplete | (unlike & (unlike.mean() > 0.5))).any():
+            why = "lack values" if incomplete.any() else "are unlike those of the fit"
+            warnings.warn(f"These batches {why}: {listing(np.array(names)[doubtful])}.", stacklevel=3)
 
     def _shaped(self, by_target: Sequence[Any]) -> Floats:
         return np.array(by_target[0])[()] if self._flat else np.transpose(by_target)

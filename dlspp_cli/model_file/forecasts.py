@@ -21,7 +21,13 @@ from dlspp_cli.quality.forest import Forest
 from dlspp_cli.quality.predictor import Predictor
 from dlspp_cli.quality.ranges import Ranges
 
-_CONDITION = Object(Condition, name=Key("name", TEXT), unit=Key("unit", TEXT), categories=Key("categories", TEXTS))
+_CONDITION = Object(
+    Condition,
+    name=Key("name", TEXT),
+    unit=Key("unit", TEXT),
+    numeric=Key("numeric", SWITCH),
+    categories=Key("categories", TEXTS),
+)
 
 _DESIGN = Object(
     Design,
@@ -42,7 +48,6 @@ _RANGES = Object(
     scale=Key("scale", floats(1)),
     low=Key("low", floats(1)),
     high=Key("high", floats(1)),
-    gappy=Key("gappy", Array("|b1", 1)),
     limit=Key("limit", NUMBER),
 )
 
@@ -68,6 +73,7 @@ _TARGET = Object(
     Target,
     name=Key("name", TEXT),
     unit=Key("unit", TEXT),
+    never_negative=Key("never_negative", SWITCH),
     predictors=Key("predictors", Several(_PREDICTOR)),
     complete=Key("complete", Maybe(_PREDICTOR)),
 )

@@ -8,11 +8,11 @@ import numpy as np
 from dlspp_cli.data.facts import Fact
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.pipeline.history import History
-from dlspp_cli.pipeline.lessons import Lessons, gather_lessons
+from dlspp_cli.pipeline.lessons import Lessons, gather_lessons, learn_design
 from dlspp_cli.pipeline.outcomes import Outcomes
 from dlspp_cli.quality.blend import learn_predictor
 from dlspp_cli.quality.forecasts import Forecaster, Target
-from dlspp_cli.quality.validation import Tested
+from dlspp_cli.quality.validation import Tested, forward_splits, validate
 from dlspp_cli.runtime.parallel import ahead
 from dlspp_cli.runtime.progress import advance
 
@@ -20,7 +20,8 @@ from dlspp_cli.runtime.progress import advance
 def with_forecasts(model: Model, history: History, outcomes: Outcomes) -> Model:
     """The monitor knows only the normal batches, and the predictors learn from all."""
     assert model.baseline.timing is not None
-    lessons = gather_lessons(history, outcomes, tuple(model.baseline.ends.tolist()), model.baseline.timing.finish)
+    design = learn_design(history, outcomes, tuple(model.baseline.ends.tolist()), model.baseline.timing.finish)
+    [lessons] = gather_lessons(history, outcomes, design)
     facts, targets, records = lessons.outcomes.targets, [], []
     for target, record in ahead(lambda fact: _learn(lessons, fact), facts):
         targets.append(target)
@@ -48,8 +49,11 @@ def _learn(lessons: Lessons, fact: Fact) -> tuple[Target, dict[str, Any]]:
         "target": fact.name,
         "batches": len(values),
         "skill": tests[-1].shows_skill(len(lessons.outcomes.targets)),
+        "r2_forward": validate(lessons.of(fact), forward_splits(len(values))).r2,
         "by_phase": [
             {"phase": phase + 1, "r2": tests[phase].r2, "margin": predictors[phase].margin} for phase in range(phases)
         ],
     }
-    return Target(fact.name, fact.unit, tuple(predictors[:phases]), *predictors[phases:]), record
+    return Target(
+        fact.name, fact.unit, bool(values.min() >= 0), tuple(predictors[:phases]), *predictors[phases:]
+    ), record

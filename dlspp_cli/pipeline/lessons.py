@@ -57,10 +57,10 @@ class Lessons:
         return Lesson(features, outcomes, self.design.families[:, columns])
 
 
-def gather_lessons(history: History, outcomes: Outcomes, ends: Ends, finish: int | None = None) -> Lessons:
-    """Abnormal batches stay in. `finish` is the sample at which a running batch is taken to be finished."""
+def gather_lessons(history: History, outcomes: Outcomes, *designs: Design) -> list[Lessons]:
+    """For each of some designs that differ in their phases. Abnormal batches stay in."""
     outcomes = outcomes.among([name for part in history.parts for name in part.batches.names])
-    design, alignment = _design(history, outcomes, ends, finish), history.normal.alignment
+    design, alignment = designs[0], history.normal.alignment
     wanted = {name for target in outcomes.targets for name in target.values}
     require_memory(
         8.0 * _COPIES * len(wanted) * design.edges[-1],
@@ -72,13 +72,15 @@ def gather_lessons(history: History, outcomes: Outcomes, ends: Ends, finish: int
         for rows in placed(part.batches[np.isin(part.batches.names, list(wanted))], alignment):
             name, time = rows.batch.name, rows.batch.time
             began = float(time[0]) if time is not None and part.batches.roles.timestamps else 0.0
-            found[began, places[name], name] = record(
-                design, condition_numbers(design.conditions, outcomes.conditions, name), rows
-            )
+            conditions = condition_numbers(design.conditions, outcomes.conditions, name)
+            found[began, places[name], name] = [record(each, conditions, rows) for each in designs]
             advance("Describing the batches", len(found) / len(wanted))
     order = sorted(found)
-    complete, when_due = np.array([found[key] for key in order]).swapaxes(0, 1)
-    return Lessons(design, outcomes, tuple(name for *_, name in order), complete, when_due)
+    names = tuple(name for *_, name in order)
+    return [
+        Lessons(each, outcomes, names, *np.array([found[key][place] for key in order]).swapaxes(0, 1))
+        for place, each in enumerate(designs)
+    ]
 
 
 def placed(batches: Batches, alignment: Alignment) -> Iterator[Placed]:
@@ -98,7 +100,8 @@ def record(design: Design, conditions: Floats, rows: Placed) -> tuple[Floats, Fl
     return recorder.features, when_due if over else recorder.features
 
 
-def _design(history: History, outcomes: Outcomes, ends: Ends, finish: int | None) -> Design:
+def learn_design(history: History, outcomes: Outcomes, ends: Ends, finish: int | None = None) -> Design:
+    """`finish` is the sample at which a running batch is taken to be finished."""
     batches, alignment = history.normal.batches, history.normal.alignment
     # By the clock, a phase's last row is known when it comes. Otherwise only the next phase's first row shows it.
     by_clock = isinstance(alignment.tracker, ClockTracker)

@@ -11,7 +11,7 @@ from dlspp_cli.data.facts import Fact
 from dlspp_cli.maths.arrays import median
 from dlspp_cli.quality.settings import QualitySettings
 from dlspp_cli.read.constants import constant_columns
-from dlspp_cli.read.finish import no_variables
+from dlspp_cli.read.finish import no_variables, without_columns
 from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import is_identifier, match, rank, require
@@ -29,7 +29,7 @@ _FAR = 10.0
 
 @dataclass(frozen=True)
 class Outcomes:
-    """`batches` lack the columns that are targets. `unseen` are variables that no prediction may go by.
+    """`batches` lack the columns that are targets or conditions. `unseen` are variables that no prediction may go by.
 
     Targets that were not `asked` for by name are left out where they cannot be learned, and the others are refused.
     """
@@ -114,20 +114,23 @@ class KnownFacts:
 
     def with_targets(self, targets: Sequence[Fact], conditions: Sequence[Fact]) -> Outcomes:
         """A constant that is not named as a condition may be another result, which would give the targets away."""
-        batches, variables = self._batches, self._batches.variables
-        results = {match(target.name, list(self._constants)) for target in targets}
-        kept = [place for place, name in enumerate(variables) if name not in results]
-        unseen = tuple(name for name in self._constants if name in variables and name not in results)
-        if len(kept) == len(unseen):
-            raise no_variables(variables)
-        named = {match(condition.name, unseen) for condition in conditions}
-        notes = []
-        if idle := [name for name in unseen if name not in named]:
-            message = f"Not predicted from, as they are constant within each batch and may be results: {listing(idle)}."
+        named = [name for fact in (*targets, *conditions) if (name := match(fact.name, list(self._constants)))]
+        batches, notes = without_columns(self._batches, named), []
+        if constants := [name for name in self._constants if name in batches.variables]:
+            message = (
+                f"Not predicted from, as they are constant within each batch and may be results: {listing(constants)}."
+            )
             notes.append(
                 Note("constants", "assumed", message, "Name those that are known at the start in --conditions.")
             )
-        return Outcomes(batches.select_variables(kept), tuple(targets), tuple(conditions), unseen, notes=tuple(notes))
+        if namesakes := [name for target in targets if (name := match(target.name, batches.variables))]:
+            message = (
+                f"Not predicted from, as they are named as a target and may hold its result: {listing(namesakes)}."
+            )
+            notes.append(Note("namesakes", "assumed", message, "If they are measured on line, rename the targets."))
+        if {*constants, *namesakes} == set(batches.variables):
+            raise no_variables(self._batches.variables)
+        return Outcomes(batches, tuple(targets), tuple(conditions), (*constants, *namesakes), notes=tuple(notes))
 
     def notes(self) -> Iterator[Note]:
         if not (table := self._table):

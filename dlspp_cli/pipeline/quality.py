@@ -9,7 +9,7 @@ from dlspp_cli.data.facts import Fact
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.timing import Timing
 from dlspp_cli.pipeline.history import History
-from dlspp_cli.pipeline.lessons import Lessons, gather_lessons
+from dlspp_cli.pipeline.lessons import Lessons, gather_lessons, learn_design
 from dlspp_cli.pipeline.outcomes import Outcomes
 from dlspp_cli.pipeline.partition import phases_or_whole
 from dlspp_cli.quality.drivers import Driver, find_drivers
@@ -61,12 +61,13 @@ class Quality:
 def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings) -> Quality:
     """The phases are those of the normal batches, and owe nothing to the outcomes."""
     ends, phase_notes = phases_or_whole(history.aligned, search)
-    lessons = gather_lessons(history, outcomes, ends)
+    design = learn_design(history, outcomes, ends)
+    lessons, early = gather_lessons(history, outcomes, design, design.short_of_boundaries())
     targets = lessons.outcomes.targets
     phases = range(0 if lessons.design.conditions else 1, len(ends) + 1)
     jobs = [(target, phase) for target in range(len(targets)) for phase in (*phases, None)]
     tests = {}
-    for job, tested in zip(jobs, ahead(lambda job: _test(lessons, targets[job[0]], job[1]), jobs), strict=True):
+    for job, tested in zip(jobs, ahead(lambda job: _test(lessons, early, targets[job[0]], job[1]), jobs), strict=True):
         tests[job] = tested
         advance("Testing the predictions", len(tests) / len(jobs))
     explained = [
@@ -80,13 +81,15 @@ def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings
     return Quality(history, lessons, explained, (*notes, *phase_notes, *lessons.outcomes.notes))
 
 
-def _test(lessons: Lessons, target: Fact, phase: int | None) -> Tested:
-    """After a phase, or with None, of whole batches and forward in time. The phases before the last need only show a
-    course, and there may be many.
+def _test(lessons: Lessons, early: Lessons, target: Fact, phase: int | None) -> Tested:
+    """After a phase, or with None, of whole batches and forward in time.
+
+    The phases before the last need only show a course, and there may be many, so their tests are rough.
     """
-    lesson = lessons.of(target, -1 if phase is None else phase)
+    on_the_way = phase is not None and phase < len(lessons.design.ends)
+    lesson = (early if on_the_way else lessons).of(target, -1 if phase is None else phase)
     splits = (forward_splits if phase is None else shuffled_splits)(len(lesson.outcomes))
-    return validate(lesson, splits, rough=phase not in (None, len(lessons.design.ends)))
+    return validate(lesson, splits, rough=on_the_way)
 
 
 def _explain(

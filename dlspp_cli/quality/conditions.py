@@ -14,15 +14,19 @@ from dlspp_cli.read.spelling.names import is_identifier
 from dlspp_cli.read.spelling.numbers import parse_number
 from dlspp_cli.runtime.errors import DlsppError
 
-_MOST_CATEGORIES = 30
+_MOST_CATEGORIES, _MOST_CODES = 30, 10
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A number, or one of some `categories`, each of which is a feature of 0 or 1."""
+    """A number, or one of some `categories`, each of which is a feature of 0 or 1.
+
+    A few whole numbers may be amounts or codes, and so are both.
+    """
 
     name: str
     unit: str = ""
+    numeric: bool = True
     categories: tuple[str, ...] = ()
 
     @classmethod
@@ -31,21 +35,23 @@ class Condition:
         if not fact.values:
             raise DlsppError(f"The condition {fact.name} has no value for any batch.", "Leave it out of --conditions.")
         if fact.numeric and not is_identifier(fact.name):
-            return cls(fact.name, fact.unit)
+            counts = Counter(map(float, fact.values.values()))
+            coded = 2 < len(counts) <= min(_MOST_CODES, counts.total() / 3) and all(map(float.is_integer, counts))
+            return cls(fact.name, fact.unit, True, tuple(map(number_label, sorted(counts))) * coded)
         texts = list(map(_text, fact.values.values()))
         spelled = {label_key(text): text for text in reversed(texts)}
         common = [key for key, count in Counter(map(label_key, texts)).most_common(_MOST_CATEGORIES) if count > 1]
         if not common:
             cause = f"The condition {fact.name} is no number, and no two batches share a value of it."
             raise DlsppError(cause, "Leave it out of --conditions.")
-        return cls(fact.name, categories=tuple(spelled[key] for key in sorted(common)))
+        return cls(fact.name, numeric=False, categories=tuple(spelled[key] for key in sorted(common)))
 
     def numbers(self, value: Value | None) -> list[float]:
         """NaN if it is not known."""
-        if not self.categories:
-            return [np.nan if value is None else parse_number(value) if isinstance(value, str) else value]
         found = [float(value is not None and label_key(_text(value)) == label_key(one)) for one in self.categories]
-        return found if any(found) else [np.nan] * len(found)
+        if self.numeric and value is not None:
+            return [parse_number(value) if isinstance(value, str) else value, *found]
+        return found if any(found) else [np.nan] * (len(found) + self.numeric)
 
 
 def condition_numbers(conditions: Sequence[Condition], facts: Sequence[Fact], batch: str) -> Floats:

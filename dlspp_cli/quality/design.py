@@ -1,9 +1,9 @@
 """The features that outcomes are predicted from, and the order in which a running batch gives them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,18 +16,22 @@ from dlspp_cli.quality.conditions import Condition
 
 #: About so many windows tile a batch. Their means show what a phase's level and trend miss.
 _WINDOWS = 24
+#: How far a boundary may be off: in samples, and as a share of them.
+_GUARD, _GUARD_SHARE = 3, 0.02
 
 
 class Feature(NamedTuple):
     """`phase` counts from 1, and is 0 for a condition. `column` is the place of a variable, or of a condition.
 
     The clock has no column. A feature of kind "category" says whether its condition has that `category`.
+    `part` has the 0-based samples [start, end) of one that is not of the whole phase.
     """
 
     phase: int
     kind: str
     column: int | None
     category: str | None = None
+    part: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class Design:
         conditions = [
             Feature(0, "category" if category else "condition", place, category)
             for place, condition in enumerate(self.conditions)
-            for category in condition.categories or (None,)
+            for category in (*[None] * condition.numeric, *condition.categories)
         ]
         return conditions + [feature for phase in range(len(self.ends)) for feature in self._features_of(phase)]
 
@@ -69,8 +73,12 @@ class Design:
     @cached_property
     def known(self) -> list[Ints]:
         """The features to predict from, before the first phase and after each."""
-        lasting, places = np.array([one.kind != "so far" for one in self.features]), np.arange(self.edges[-1])
+        lasting, places = self.kinds != "so far", np.arange(self.edges[-1])
         return [np.flatnonzero((lasting | (places >= start))[:end]) for start, end in spans(self.edges)]
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        return np.array([feature.kind for feature in self.features])
 
     @cached_property
     def families(self) -> Ints:
@@ -80,6 +88,15 @@ class Design:
         return np.array(
             [[own.setdefault(part, len(own)) for own, part in zip(numbers, key, strict=True)] for key in keys]
         ).T
+
+    def short_of_boundaries(self) -> Self:
+        """With each phase but the last ending a few samples early. A boundary is no sharper than that, and one row of
+        the next phase may give away all that it holds.
+        """
+        guard = max(_GUARD, round(_GUARD_SHARE * self.ends[-1]))
+        early = [min(guard, (end - start) // 5) * (end < self.ends[-1]) for start, end in spans(self.ends)]
+        ends, due = (tuple(np.subtract(own, early).tolist()) for own in (self.ends, self.due))
+        return replace(self, ends=ends, windows=window_ends(ends), due=due)
 
     def elapsed(self, ticks: Floats, time: Floats | None, began: float) -> Floats:
         """The time of some rows since their batch `began`."""
@@ -91,12 +108,15 @@ class Design:
         """The features of a 0-based phase. Its rows are the `rows` from the `first` on, and stand at `samples`."""
         (start, end), (whole, windows), own = spans(self.ends)[phase], self._stretches[phase], rows[first:]
         if not len(own):
-            return np.append(0.0, np.full(self.edges[phase + 1] - self.edges[phase] - 1, np.nan))
-        deviations = bridged(_sample_means(own, np.maximum(samples - start, 0), end - start) - self.course[start:end]).T
+            kinds = self.kinds[self.edges[phase] : self.edges[phase + 1]]
+            return np.select([kinds == "duration", kinds == "gaps"], [0.0, 1.0], np.nan)
+        means = _sample_means(own, np.maximum(samples - start, 0), end - start)
+        deviations = bridged(means - self.course[start:end]).T
         found: list[ArrayLike] = [
             [rows[-1, -1] - (rows[first - 1, -1] if first else 0.0)],
             *whole.features(deviations[:-1]),
             own[len(own) - 1 - np.isnan(own[::-1]).argmin(axis=0), np.arange(own.shape[1])][:-1],
+            np.isnan(means[:, :-1]).mean(axis=0),
             windows.means(deviations),
         ]
         if self.uneven:
@@ -104,13 +124,14 @@ class Design:
         return np.concatenate([np.ravel(features) for features in found])
 
     def _features_of(self, phase: int) -> Iterator[Feature]:
-        columns, windows = self.columns.tolist(), len(self._stretches[phase][1].spans)
+        columns, (start, end) = self.columns.tolist(), spans(self.ends)[phase]
+        parts = [part for part in spans(self.windows) if start < part[1] <= end]
         yield Feature(phase + 1, "duration", None)
-        for kind in ("level", "trend", "spread", "last"):
+        for kind in ("level", "trend", "spread", "last", "gaps"):
             yield from (Feature(phase + 1, kind, column) for column in columns)
         for column in (*columns, None):
-            yield from [Feature(phase + 1, "window", column)] * windows
-        for kind, count in (("stretched", windows), ("so far", self.windows.index(self.ends[phase]) + 1)) * self.uneven:
+            yield from (Feature(phase + 1, "window", column, part=part) for part in parts)
+        for kind, count in (("stretched", len(parts)), ("so far", self.windows.index(end) + 1)) * self.uneven:
             yield from (Feature(phase + 1, kind, column) for column in columns for _ in range(count))
 
     @cached_property

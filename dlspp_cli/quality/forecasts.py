@@ -20,6 +20,7 @@ class Target:
 
     name: str
     unit: str
+    never_negative: bool
     predictors: tuple[Predictor, ...]
     complete: Predictor | None = None
 
@@ -47,7 +48,7 @@ class Forecasting:
     """Of one batch. `made` has one forecast for each target and each phase that has ended."""
 
     def __init__(self, forecaster: Forecaster, name: str, conditions: Floats | None) -> None:
-        self._targets, self._known, self._name = forecaster.targets, forecaster.design.known, name
+        self._targets, self._design, self._name = forecaster.targets, forecaster.design, name
         self._recorder, self._rows = Recorder(forecaster.design, conditions), 0
         self.made: list[Forecast] = []
         self._told: list[Forecast] = []
@@ -67,7 +68,7 @@ class Forecasting:
 
     def finish(self, alarmed: bool) -> None:
         """The batch is complete, so all its phases are over. The last one is forecast again, from all its rows."""
-        phases = len(self._known) - 1
+        phases = len(self._design.ends)
         standing = min(self._recorder.ended, phases - 1)
         self._recorder.close()
         del self.made[standing * len(self._targets) :]
@@ -75,13 +76,13 @@ class Forecasting:
             self.made += self._forecasts(phase, self._rows, alarmed, finished=phase == phases)
 
     def _forecasts(self, phase: int, sample: int, alarmed: bool, finished: bool) -> list[Forecast]:
-        features, made = self._recorder.features[np.newaxis, self._known[phase]], []
+        known, made = self._design.known[phase], []
+        features, kinds = self._recorder.features[np.newaxis, known], self._design.kinds[known]
         for target in self._targets:
             predictor = (finished and target.complete) or target.predictors[phase - 1]
-            ranges, value = predictor.ranges, float(predictor.predict(features)[0])
-            unlike = ranges.unlike(features, len(self._known[0]))
-            doubts = {"alarm": alarmed, "incomplete": ranges.incomplete(features), "unlike": unlike}
-            doubt = next((name for name, holds in doubts.items() if holds), "")
-            interval = value - predictor.margin, value + predictor.margin
-            made.append(Forecast(self._name, target.name, phase, value, *interval, sample, doubt))
+            incomplete, unlike = predictor.ranges.incomplete(features, kinds), predictor.ranges.unlike(features, kinds)
+            doubt = "alarm" if alarmed else "incomplete" if incomplete else "unlike" if unlike else ""
+            values = predictor.predict(features) + predictor.margin * np.array([0, -1, 1])
+            value, low, high = values.clip(0 if target.never_negative else -np.inf).tolist()
+            made.append(Forecast(self._name, target.name, phase, value, low, high, sample, doubt))
         return made

@@ -12,19 +12,18 @@ from dlspp_cli.maths.moments import is_frozen
 _USUAL, _FARTHER = 0.95, 2.0
 #: In widths of its range.
 _FAR_CONDITION = 0.5
+#: A share of a phase's samples.
+_MORE_GAPS = 0.25
 
 
 @dataclass(frozen=True)
 class Ranges:
-    """A feature that never differed has a `scale` of 0. `limit` is for `unlike`, and `gappy` marks the features that
-    some of the batches lacked.
-    """
+    """A feature that never differed has a `scale` of 0. `limit` is for `unlike`."""
 
     mean: Floats
     scale: Floats
     low: Floats
     high: Floats
-    gappy: Mask
     limit: float
 
     @classmethod
@@ -37,7 +36,7 @@ class Ranges:
         low_of_rest = np.where(filled == low, ordered[1], low)
         high_of_rest = np.where(filled == high, ordered[-2], high)
         usual = float(quantile(_overall(_beyond(filled, low_of_rest, high_of_rest)), _USUAL))
-        return cls(mean, scale, low, high, np.asarray(gaps.any(axis=0)), _FARTHER * usual)
+        return cls(mean, scale, low, high, _FARTHER * usual)
 
     def standardize(self, features: Floats) -> Floats:
         """What is missing is taken to be usual. No line is followed further than a range's width beyond it."""
@@ -45,14 +44,17 @@ class Ranges:
         held = features.clip(self.low - width, self.high + width)
         return np.asarray(np.nan_to_num((held - self.mean) / np.where(self.scale > 0, self.scale, np.inf)))
 
-    def unlike(self, features: Floats, conditions: int) -> Mask:
-        """The first features are `conditions`. No monitor watches those, so each is also judged by itself."""
+    def unlike(self, features: Floats, kinds: np.ndarray) -> Mask:
+        """No monitor watches the conditions, so each of those is also judged by itself."""
         beyond = _beyond(np.where(np.isnan(features), self.mean, features), self.low, self.high)
-        return np.asarray((_overall(beyond) > self.limit) | (beyond[:, :conditions] > _FAR_CONDITION).any(axis=1))
+        far_conditions = beyond[:, kinds == "condition"] > _FAR_CONDITION
+        return np.asarray((_overall(beyond) > self.limit) | far_conditions.any(axis=1))
 
-    def incomplete(self, features: Floats) -> Mask:
-        """Whether each batch lacks something that all those that were learned from had."""
-        return np.asarray((np.isnan(features) & ~self.gappy & (self.scale > 0)).any(axis=1))
+    def incomplete(self, features: Floats, kinds: np.ndarray) -> Mask:
+        """Whether each batch lacks a condition, or far more of a variable in a phase than is usual."""
+        gappy = (kinds == "gaps") & (features > self.mean + 3 * self.scale + _MORE_GAPS)
+        needed = np.isin(kinds, ("condition", "category", "duration")) & (self.scale > 0)
+        return np.asarray((gappy | (needed & np.isnan(features))).any(axis=1))
 
 
 def _beyond(features: Floats, low: Floats, high: Floats) -> Floats:

@@ -1,38 +1,42 @@
 """Columns of the data that keep one value through each batch, and so say something of the batch as a whole."""
 
 from dataclasses import replace
+from math import isnan
 
 import numpy as np
 
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.facts import Fact
 
+#: In this share of the batches a value may have been corrected on the way. They are taken to have none.
+_CHANGING = 0.1
+
 
 def constant_columns(batches: Batches) -> dict[str, Fact]:
     """The variables among them, and the columns of labels."""
     facts = _constants(batches) | (_constants(batches.others) if batches.others else {})
     for name in facts.keys() & batches.levels.keys():
-        texts = {batch: batches.levels[name][int(code)] for batch, code in facts[name].values.items()}
+        labels = batches.levels[name]
+        codes = facts[name].values if len(labels) != 1 else dict.fromkeys(batches.names, 0.0)
+        texts = {batch: labels[int(code)] for batch, code in codes.items()}
         facts[name] = replace(facts[name], values=texts, numeric=False)
     return facts
 
 
 def _constants(batches: Batches) -> dict[str, Fact]:
-    columns, firsts = np.arange(len(batches.variables)), []
+    changes, levels = np.zeros(len(batches.variables)), []
     for batch in batches:
         low, high = np.fmin.reduce(batch.values), np.fmax.reduce(batch.values)
-        firsts.append(low)
-        if not len(columns := columns[~(low < high)[columns]]):
+        levels.append(np.where(low < high, np.nan, low))
+        changes += low < high
+        if changes.min() > _CHANGING * len(batches):
             return {}
     return {
-        batches.variables[column]: Fact(
-            batches.variables[column],
-            batches.units[column],
-            {
-                name: float(own[column])
-                for name, own in zip(batches.names, firsts, strict=True)
-                if not np.isnan(own[column])
-            },
+        name: Fact(
+            name, unit, {batch: value for batch, value in zip(batches.names, own, strict=True) if not isnan(value)}
         )
-        for column in columns
+        for name, unit, own, count in zip(
+            batches.variables, batches.units, np.transpose(levels).tolist(), changes, strict=True
+        )
+        if count <= _CHANGING * len(batches)
     }

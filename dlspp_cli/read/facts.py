@@ -1,5 +1,6 @@
 """A table with a row a batch, such as a lab's export → what it says of each batch of the data."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -90,10 +91,10 @@ def read_facts(source: Any, batches: Sequence[str], settings: ReadSettings, batc
 def partners(batches: Sequence[str], names: Sequence[str]) -> dict[str, int]:
     """Each batch's row: that of its very name, or else the only one that is but spelled otherwise.
 
-    'b7' is 'B7' and '7.0' is '007'. The batches of a log are named by their starts, which any spelling of a time names.
+    'b7' is 'B007', and '7.0' is '7'. A log's batches are named by their starts, in any spelling of the time.
     """
     dated = bool(batches) and stamp_kind(batches[0]) == "stamp"
-    keys = [partial(_moment, order=order) for order in DATE_ORDERS] if dated else [label_key]
+    keys = [partial(_moment, order=order) for order in DATE_ORDERS] if dated else [_name_key]
     return max((_paired(batches, names, key) for key in keys), key=len)
 
 
@@ -107,7 +108,11 @@ def _paired(batches: Sequence[str], names: Sequence[str], key: Callable[[str], s
 
 
 def _moment(text: str, order: str) -> str:
-    return str(parse_stamp(text, order)) if stamp_kind(text) == "stamp" else label_key(text)
+    return str(parse_stamp(text, order)) if stamp_kind(text) == "stamp" else _name_key(text)
+
+
+def _name_key(text: str) -> str:
+    return re.sub(r"(?<![\d.])0+(?=\d)", "", label_key(text))
 
 
 def _keyed(table: Table, batches: Sequence[str], settings: ReadSettings, batch_column: str | None) -> FactTable:

@@ -50,7 +50,9 @@ def finish(found: Found, settings: Given, watched: bool = False) -> Batches:
         raise no_variables([*keys, *names, *dict(batches.roles.unused)])
     places = {name: column for column, name in enumerate(names)}
     rest = [places[name] for name, role in others.items() if role and role != "empty"]
-    batches = replace(batches, others=batches.select_variables(rest) if rest else None, levels=found.levels)
+    # A column of one word was read as numbers, and has that word for its only token.
+    levels = {name: texts or list(found.tokens.get(name, ()))[:2] for name, texts in found.levels.items()}
+    batches = replace(batches, others=batches.select_variables(rest) if rest else None, levels=levels)
     batches = replace(batches, step_place=sum(places[name] < (step or 0) for name in chosen))
     batches = batches.select_variables([places[name] for name in chosen])
     batches = replace(batches, roles=replace(batches.roles, unused=tuple(unused.items())), missing=settings.missing)
@@ -58,6 +60,13 @@ def finish(found: Found, settings: Given, watched: bool = False) -> Batches:
     if not watched and "none" not in settings.missing:
         batches = batches.noting(*code_notes(batches, found.suspects if names == found.batches.variables else None))
     return _with_role_notes(replace(batches, description={**_description(batches), **stated(settings)}))
+
+
+def without_columns(batches: Batches, names: Collection[str]) -> Batches:
+    """For columns that turn out to serve another purpose."""
+    kept = [place for place, name in enumerate(batches.variables) if name not in names]
+    roles = replace(batches.roles, unused=tuple((dict(batches.roles.unused) | dict.fromkeys(names, "ignored")).items()))
+    return _with_role_notes(replace(batches.select_variables(kept), roles=roles)) if names else batches
 
 
 def with_step_as_variable(batches: Batches) -> Batches:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dlspp_cli.data.phases import spans
 from dlspp_cli.pipeline.quality import Explained, Quality
 from dlspp_cli.quality.design import Feature
 from dlspp_cli.quality.drivers import Driver
@@ -16,18 +17,30 @@ from dlspp_cli.write.text import Columns, Record, amount, duration_unit, name_an
 _DECIDED = 0.9
 _CHANGES = {
     "condition": "{name} higher by {step}",
-    "level": "{name} higher by {step} in phase {phase}",
-    "trend": "{name} rising by {step} more over phase {phase}",
-    "spread": "{name} varying by {step} more in phase {phase}",
-    "duration": "phase {phase} longer by {step}",
+    "level": "{name} higher by {step} in {where}",
+    "trend": "{name} rising by {step} more over {where}",
+    "spread": "{name} varying by {step} more in {where}",
+    "duration": "{where} longer by {step}",
     "category": "{name} {category}",
 }
 _EITHER_WAY = {
     "condition": "{name} {step} further from its usual value, either way,",
-    "level": "{name} {step} further from its usual level in phase {phase}, either way,",
-    "duration": "phase {phase} {step} further from its usual length, either way,",
+    "level": "{name} {step} further from its usual level in {where}, either way,",
+    "duration": "{where} {step} further from its usual length, either way,",
 }
-_DRIVER_COLUMNS = ("phase", "variable", "kind", "with", "importance", "direction", "step", "effect", "text")
+_DRIVER_COLUMNS = (
+    "phase",
+    "variable",
+    "kind",
+    "with",
+    "importance",
+    "direction",
+    "step",
+    "effect",
+    "start",
+    "end",
+    "text",
+)
 
 
 def verdict(explained: Explained) -> str:
@@ -87,8 +100,9 @@ def driver_text(quality: Quality, explained: Explained, driver: Driver) -> str:
         size, unit = duration_unit(quality.history.normal.batches.roles, step)
         step = float(f"{step / size:.1g}")
         effect *= step * size / driver.step
+    where = f"phase {feature.phase}" + (f" (samples {feature.part[0] + 1}–{feature.part[1]})" if feature.part else "")
     change = (_EITHER_WAY if driver.either_way else _CHANGES)[feature.kind]
-    change = change.format(name=name, step=amount(step, unit, 1), phase=feature.phase, category=feature.category)
+    change = change.format(name=name, step=amount(step, unit, 1), where=where, category=feature.category)
     target, target_unit = name_and_unit(explained.target.name, explained.target.unit)
     others = listing((name_and_unit(*column_of(quality, other))[0] for other in driver.together), 4)
     return (
@@ -107,13 +121,21 @@ def driver_records(quality: Quality, explained: Explained) -> list[Record]:
             "importance": driver.importance,
             "direction": 1 if driver.effect > 0 else -1,
             "kind": driver.feature.kind + " distance" * driver.either_way,
+            "start": part[0] + 1 if part else None,
+            "end": part[1] if part else None,
             "category": driver.feature.category,
             "step": driver.step,
             "effect": driver.effect,
             "text": driver_text(quality, explained, driver),
         }
         for driver in explained.drivers
+        for part in [part_of(quality, driver.feature)]
     ]
+
+
+def part_of(quality: Quality, feature: Feature) -> tuple[int, int] | None:
+    """The 0-based samples [start, end) that a feature is of. A condition has none."""
+    return feature.part or (spans(quality.ends)[feature.phase - 1] if feature.phase else None)
 
 
 def phase_records(explained: Explained) -> list[Record]:

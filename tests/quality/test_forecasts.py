@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from dlspp_cli import PhaseMonitor, read_batches
-from tests.outcomes import planted
+from tests.outcomes import as_table, planted
 from tests.support import COMMAND, ROOT, SAMPLES, refusal, result, run
 
 FAULTY, LOG, LAB = SAMPLES / "faulty.csv", SAMPLES / "log.csv", SAMPLES / "lab.csv"
@@ -124,3 +124,28 @@ def test_forecasting_needs_no_scikit_learn(even):
 def test_a_model_without_outcomes_says_so():
     models = ROOT / "tests" / "models"
     assert "no forecasts" in refusal("monitor", models / "format-2.model", models / "batch.csv", "--outcomes", LAB)
+
+
+def test_a_sensor_that_drops_out_for_much_of_a_phase_makes_the_forecasts_doubtful(even):
+    rows = pd.read_csv(FAULTY)[:160]
+    rows.loc[45:70, "temperature [°C]"] = np.nan
+    assert PhaseMonitor.load(even).forecasts(rows).doubt.tolist() == ["", *["incomplete"] * 3]
+
+
+def test_conditions_come_from_the_datas_own_columns_and_are_not_monitored():
+    rng, names = np.random.default_rng(0), [f"F{number:03}" for number in range(1, 41)]
+    table = pd.DataFrame({"batch": names, "line": ["north", "south"] * 20, "dose": rng.normal(size=40)})
+    table["impurity"] = np.abs(0.1 * rng.normal(size=40) + 5 * (table.line == "south"))
+    rows = pd.read_csv(SAMPLES / "fermenter.csv").iloc[::4].merge(table)
+    monitor = PhaseMonitor(1, targets="impurity", conditions=["line", "dose"]).fit(rows[rows.batch < "F039"])
+    assert "dose" not in monitor.variables_
+    north, south = (monitor.forecasts(rows[rows.batch == name]).iloc[0] for name in names[-2:])
+    assert [north.low, north.predicted, south.predicted] == pytest.approx([0, 0, 5], abs=0.4)
+    assert (north.low >= 0, "incomplete" in (north.doubt, south.doubt)) == (True, False)
+
+
+def test_fit_says_when_forecasts_fail_forward_in_time():
+    rng, age = np.random.default_rng(0), np.linspace(0, 1, 60)
+    values = rng.normal(size=(60, 3, 30)) + 3 * age[:, None, None]
+    fitted = PhaseMonitor(1).fit(values, outcomes=as_table(np.sin(5 * age) + 0.1 * rng.normal(size=60)))
+    assert any("Forward in time" in line for line in fitted.result_.remarks())

@@ -38,7 +38,7 @@ def observed(command, folder):
     [
         (TITRES[::-1], "lab.csv"),
         (TITRES, "lab.xlsx"),
-        (TITRES.assign(batch=TITRES.batch.str.lower()).rename(columns={"batch": "Probe"}), "lab.csv"),
+        (TITRES.assign(batch=TITRES.batch.str.replace("F0", "f")).rename(columns={"batch": "Probe"}), "lab.csv"),
         ("Lab 2, results\n\n" + TITRES.to_csv(sep=";", decimal=",", index=False) + "Mean;30,1\n", "lab.csv"),
         (TITRES.assign(**{"Sample No": range(18), "Date": "2024-03-05", "Analyst": "ab"}).to_csv(), "lab.csv"),
         ("Operator,Ann\nbatch,titre\n,g/L\n" + TITRES.to_csv(index=False, header=False), "lab.csv"),
@@ -112,3 +112,10 @@ def test_constant_columns_of_the_data_are_targets_and_conditions_and_give_nothin
 
 def test_the_outcomes_file_is_never_written_over(files, tmp_path):
     assert "quality.csv" in refusal(*files(TITRES, name="quality.csv"), "-o", tmp_path)
+
+
+def test_a_result_that_was_logged_with_the_batch_gives_nothing_away(files):
+    table = TITRES.assign(titre=np.random.default_rng(0).normal(size=18))
+    data = FRAME.merge(table).assign(assay=lambda rows: rows.titre + 0.1 * (rows.index == 5))
+    data["titre"] *= data.batch != data.batch.shift(-1)
+    assert not result(*files(table, data))["targets"][0]["skill"]

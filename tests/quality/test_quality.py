@@ -1,5 +1,7 @@
 """`dlspp quality`, and the regressor."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -132,3 +134,50 @@ def test_the_regressor_takes_conditions_and_several_targets_with_gaps():
 def test_reference_outcomes_are_predicted_as_well_as_by_unfolded_pls(name, least):
     batches, table = plant(name)
     assert np.mean(explain_outcomes(batches, table).table()["r2"]) > least
+
+
+def staged(offsets, seed=0):
+    """Batches of 60 samples, whose first variable has an offset of its own from sample 21 to 40."""
+    values = np.random.default_rng(seed).normal(size=(len(offsets), 3, 60))
+    values[:, 0, 20:40] += 4 * offsets[:, None]
+    return values
+
+
+def test_a_driver_that_fills_only_a_part_of_its_phase_is_named_with_its_samples():
+    offsets = np.random.default_rng(1).normal(size=60)
+    values = staged(offsets)
+    values[:, 0, :20] += 3 * np.random.default_rng(2).normal(size=(60, 1))
+    [driver] = only_target(values, as_table(offsets), phases=1)["drivers"]
+    assert (driver["variable"], driver["kind"], driver["direction"]) == ("x1", "level", 1)
+    assert (driver["start"], driver["end"]) == (21, 40)
+
+
+def test_a_boundary_that_is_a_row_late_does_not_date_the_outcome_too_early():
+    offsets = np.random.default_rng(1).normal(size=60)
+    with mock.patch("dlspp_cli.pipeline.quality.phases_or_whole", return_value=((22, 41, 60), [])):
+        target = only_target(staged(offsets), as_table(offsets))
+    assert (target["by_phase"][0]["r2"] < 0.1, target["decided_by_phase"]) == (True, 2)
+
+
+def test_one_bad_reading_makes_no_driver():
+    offsets = np.random.default_rng(1).normal(size=40)
+    values = staged(offsets)
+    values[4, 0, 30] = -300
+    assert {driver["kind"] for driver in only_target(values, as_table(offsets), phases=1)["drivers"]} == {"level"}
+
+
+def test_a_category_that_is_written_as_numbers_is_found():
+    rng = np.random.default_rng(0)
+    table = as_table(rng.normal(size=45)).assign(supplier=[101, 205, 317] * 15)
+    table["y"] += 8 * (table.supplier == 205)
+    [driver] = only_target(staged(rng.normal(size=45)), table, conditions="supplier", phases=1)["drivers"]
+    assert (driver["category"], driver["effect"]) == ("205", pytest.approx(8, abs=1))
+
+
+def test_the_regressor_warns_of_batches_that_it_cannot_judge():
+    offsets = np.random.default_rng(1).normal(size=30)
+    fitted = PhaseRegressor(1).fit(staged(offsets), offsets)
+    with pytest.warns(UserWarning, match="lack values"):
+        fitted.predict(staged(offsets, 1)[:, :, :20])
+    with pytest.warns(UserWarning, match="unlike"):
+        fitted.predict(staged(offsets, 1) + 30)

@@ -43,7 +43,16 @@ def slow_features(design, values, samples):
         windows = [
             away[first:last].mean(axis=0) for first, last in pairwise((0, *design.windows)) if start < last <= end
         ]
-        features += [2.0 * (len(own) - (start == 0)), *level, *trend, *spread, *own[-1, :-1], *np.ravel(windows, "F")]
+        features += [
+            2.0 * (len(own) - (start == 0)),
+            *level,
+            *trend,
+            *spread,
+            *own[-1, :-1],
+            0,
+            0,
+            *np.ravel(windows, "F"),
+        ]
         for part, count in ((own, len(windows)), (rows[samples < end], design.windows.index(end) + 1)):
             features += [*part[:, :-1].repeat(count, axis=0).reshape(count, -1, 2).mean(axis=1).ravel("F")]
     return features
