@@ -60,3 +60,16 @@ class Cost(Ranking):
     def overall(self, ends: Ends) -> float:
         """The global cost of a partition, as users read it."""
         return float(self.of_phases(ends).sum() / self.divisor)
+
+
+class BlendingCost(Cost):
+    """A prunable cost that is dear, and can count samples in part. The exact search then scores far fewer intervals.
+
+    However the samples' weights are shared out between two parts, the parts must cost no more than the whole.
+    """
+
+    prunable = True
+
+    @abstractmethod
+    def blended(self, starts: Ints, ends: Ints, other_starts: Ints, other_ends: Ints, shares: Floats) -> Floats:
+        """The costs of a share of each other interval together with the rest of the first. Either may be empty."""

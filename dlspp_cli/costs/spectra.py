@@ -1,6 +1,7 @@
 """The leading eigenvalues of intervals' scatters, remembered, so that every A and every search shares them."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
@@ -34,25 +35,27 @@ class Spectra:
             self._explained = np.concatenate([self._explained, np.full((len(known), self.depth), np.nan)])
         if len(lacking := np.flatnonzero(np.isnan(self._explained[rows, components - 1]))):
             lacking = lacking[np.unique(rows[lacking], return_index=True)[1]]
-            values = self._leading(starts[lacking], ends[lacking], components)
+            starts, ends = starts[lacking], ends[lacking]
+            values = self.leading(lambda part: self.scatters.between(starts[part], ends[part]), len(starts), components)
             self._explained[rows[lacking], : values.shape[1]] = values.cumsum(axis=1)
         return self._explained[:, components - 1][rows]
 
-    def _leading(self, starts: Ints, ends: Ints, components: int) -> Floats:
+    def leading(self, build: Callable[[slice], Floats], matrices: int, components: int) -> Floats:
+        """At least the `components` largest eigenvalues of so many `matrices`, which are built a few at a time."""
+        if not matrices:
+            return np.empty((0, components))
         columns = self.scatters.columns
         # Where the wanted eigenvalues lie among the noise the iteration keeps failing, and is given up.
         iterate = (
             worth_iterating(columns, components) and self._failed[components] <= 16 + 0.6 * self._tried[components]
         )
         count = components if iterate else self.depth  # LAPACK finds them all anyway
-        cells = len(starts) * columns**2
+        cells = matrices * columns**2
         pieces = 1 if cells < _THREADED_CELLS else 2 * -(-cells // (2 * _PIECE_CELLS))
-        size = -(-len(starts) // pieces)
-        parts = [slice(first, first + size) for first in range(0, len(starts), size)]
-        solved = spread(
-            lambda part: leading_values(self.scatters.between(starts[part], ends[part]), count, iterate), parts
-        )
+        size = -(-matrices // pieces)
+        parts = [slice(first, first + size) for first in range(0, matrices, size)]
+        solved = spread(lambda part: leading_values(build(part), count, iterate), parts)
         if iterate:
-            self._tried[components] += len(starts)
+            self._tried[components] += matrices
             self._failed[components] += sum(failed for _, failed in solved)
         return np.concatenate([values for values, _ in solved])

@@ -13,7 +13,7 @@ from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.strength import boundary_strengths
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, counted, listing
-from dlspp_cli.search.exact import require_feasible
+from dlspp_cli.search.feasible import require_feasible
 from dlspp_cli.search.find import LONGEST_CURVE, Curve, find_by_threshold, find_curve, find_partitions
 from dlspp_cli.search.settings import SearchSettings
 

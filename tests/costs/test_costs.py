@@ -33,6 +33,19 @@ def test_q_is_the_residual_of_a_pca(batches, variables, components, lags):
     assert fast(starts, ends) == pytest.approx(list(map(slow, starts, ends)), rel=1e-9, abs=1e-9)
 
 
+@pytest.mark.parametrize("variables", [3, 30])
+def test_a_blend_is_the_residual_of_weighted_rows(variables):
+    values, rng = generate(2, 9, variables, 12, 2).values, np.random.default_rng(0)
+    first, other = np.sort(rng.integers(0, 13, (2, 2, 40)), axis=1)
+    shares, slices = rng.choice([0, 0.2, 0.5, 1], 40), np.array(twins.lagged_slices(values, 1))
+    inside = [(starts[:, None] <= np.arange(12)) & (np.arange(12) < ends[:, None]) for starts, ends in (first, other)]
+    weights = (1 - shares[:, None]) * inside[0] + shares[:, None] * inside[1]
+    rows = (np.sqrt(weights)[:, :, None, None] * slices).reshape(40, -1, 2 * variables)
+    slow = np.square(np.linalg.svd(rows, compute_uv=False)[:, 2:]).sum(axis=1) / 9
+    fast = CubeStatistics(Cube.of(values)).ranking("q", 2, 1).blended(*first, *other, shares)
+    assert fast == pytest.approx(slow, rel=1e-9, abs=1e-9)
+
+
 @pytest.mark.parametrize("name", SERIES_COSTS)
 @pytest.mark.parametrize("score", ["sum", "mean"])
 @pytest.mark.parametrize("columns", [1, 3])
