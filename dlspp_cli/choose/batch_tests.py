@@ -3,12 +3,13 @@
 Their modules load on first use, since a run with C, A and d given is mostly start-up and needs none of them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.runtime.parallel import spread
 
 if TYPE_CHECKING:
     from dlspp_cli.choose.elimination import Elimination
@@ -36,6 +37,16 @@ class BatchTests:
     @cached_property
     def _moves(self) -> "Witnesses | None":
         return self._readings.moves()
+
+    def run(self, components: Sequence[int], lags: int, min_length: int) -> None:
+        """Test the cuts of several A ahead of time: the largest, whose eigenvalues serve all, then the rest at once."""
+
+        def test(tried: int) -> object:
+            return self.elimination(tried, lags, min_length).passed
+
+        largest, *rest = sorted(components, reverse=True)
+        test(largest)
+        spread(test, rest)
 
     def elimination(self, components: int, lags: int, min_length: int) -> "Elimination":
         """The readings are asked first, then their moves where those say more, and then the lags."""

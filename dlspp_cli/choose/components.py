@@ -10,7 +10,7 @@ MOST_COMPONENTS = 5
 def choose_components(statistics: CubeStatistics, lags: int) -> tuple[int, str]:
     """A, and the reason. Lags are left out of the count: they repeat a driver, and add none."""
     columns = statistics.scatters(lags).columns  # first, so that one pass serves both and a job too large stops here
-    found = components_above_chance(statistics.scatters(0))
+    found = components_above_chance(statistics, 0)
     components = max(1, min(found, MOST_COMPONENTS, columns - 1))
     reason = f"parallel analysis finds {counted(found, 'component')} above chance"
     if found != components:

@@ -28,11 +28,14 @@ def loading_changes(rows: np.ndarray, weights: Floats, variances: Floats, whiten
 
     They are divided by the batch's own variance, so that one far from the mean has no more say than the others.
     """
-    axes, by_sample, squares = whitener.astype(rows.dtype), weights.astype(rows.dtype)[:, None, None], np.square(rows)
-    leading = axes[:, -components:].T
-    products = (leading @ rows.swapaxes(1, 2) * by_sample) @ rows @ axes
+    axes, by_sample, squares = whitener.astype(rows.dtype), weights.astype(rows.dtype), np.square(rows)
+    leading, (batches, samples, _) = axes[:, -components:], rows.shape
+    scores = np.tensordot(rows, leading, 1).swapaxes(1, 2)
+    products = (scores[:, None] * by_sample[:, None]).reshape(batches, -1, samples) @ rows
     # A batch also sways the deviations that all are divided by. Unless that is booked to it, it seems to recur in all.
-    sway = (leading * (by_sample @ squares)) @ axes
-    changes: Floats = products - sway * (variances[-components:, None] + variances) / 2
-    changes /= squares.mean(axis=(1, 2), keepdims=True) + RIDGE
-    return changes.reshape(len(weights), len(rows), -1)
+    sway = np.tensordot(leading.T * (by_sample @ squares)[:, :, None], axes, 1)
+    sway *= (variances[-components:, None] + variances) / 2
+    changes = (np.tensordot(products, axes, 1).reshape(sway.shape) - sway).swapaxes(0, 1)
+    scaled: Floats = changes.reshape(len(weights), batches, -1).astype(np.float64)
+    scaled /= squares.mean(axis=(1, 2))[:, None] + RIDGE
+    return scaled

@@ -39,6 +39,7 @@ class Witnesses:
         self._all = len(self._kept) == len(stepwise)
         self._values = np.array(parts) if self._all else np.array(parts).take(self._kept, axis=2)
         self.batches, self._chosen, self._pace, self._reach = chosen.batches, chosen, pace, reach
+        self._spectra: dict[int, Spectra] = {}
 
     def moves(self) -> "Witnesses | None":
         """The same batches' moves from sample to sample, if the batches keep their differences for long.
@@ -68,9 +69,16 @@ class Witnesses:
         """The Q cost of these variables in all the batches."""
         spectra = self._statistics.spectra(lags, components)
         if not self._all:
-            sums = spectra.scatters.sums.take(self._kept, axis=1).take(self._kept, axis=3)
-            spectra = Spectra(Scatters(sums, spectra.scatters.batches), components)
-        return QCost(spectra, max(1, min(components, spectra.scatters.columns - 1)))
+            if lags not in self._spectra or self._spectra[lags].depth < components:
+                sums = spectra.scatters.sums.take(self._kept, axis=1).take(self._kept, axis=3)
+                self._spectra[lags] = Spectra(Scatters(sums, spectra.scatters.batches), components)
+            spectra = self._spectra[lags]
+        if components >= spectra.scatters.columns:
+            fewer = max(1, spectra.scatters.columns - 1)
+            return QCost(Spectra(spectra.scatters, fewer), fewer)
+        cost = self._statistics.ranking("q", components, lags) if self._all else QCost(spectra, components)
+        assert isinstance(cost, QCost)
+        return cost
 
     def rows(self, samples: Ints, lags: int) -> np.ndarray:
         """Batches × samples × lagged columns."""

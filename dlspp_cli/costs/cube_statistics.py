@@ -36,6 +36,7 @@ class CubeStatistics:
         self.cells = measure_cells(cube)
         self._widest: Scatters | None = None
         self._spectra: dict[int, Spectra] = {}
+        self._rankings: dict[tuple[str, int, int], Ranking] = {}
 
     def scatters(self, lags: int) -> Scatters:
         """Asking for the most lags first saves passes over the batches."""
@@ -68,8 +69,9 @@ class CubeStatistics:
             return trajectory
         spectra = self.spectra(lags, components)
         _require_residual(spectra.scatters, components)
-        ranking: Ranking = _class_of(cost)(spectra, components)
-        return ranking
+        if (key := (cost, components, lags)) not in self._rankings:  # the same one, so that its searches are shared
+            self._rankings[key] = _class_of(cost)(spectra, components)
+        return self._rankings[key]
 
     @cached_property
     def moving(self) -> Mask:

@@ -11,6 +11,8 @@ _SMALLEST_WORTH_ITERATING = 56
 
 _ACCURACY = 1e-12  # of the trace
 _ROUNDS = 6
+#: Of a round's polynomial. Past these, the largest eigenvalue would drown the others in round-off.
+_DEGREES = np.arange(1, 6)
 
 
 def leading_axes(scatters: Floats, count: int) -> tuple[Floats, Floats]:
@@ -51,19 +53,26 @@ def iterate_leading(scatters: Floats, count: int) -> tuple[Floats, Floats]:
         errors = np.einsum("nia,nia->na", residuals, residuals) / gaps
         converged = (errors <= allowed).all(axis=1)
         found[pending[converged]] = leading[converged]
-        # The shift centres the unwanted eigenvalues on zero, where they fade fastest.
-        shift = np.abs(values[:, :1]) / 2
-        fading = np.minimum(shift / (gaps + shift), 1.0) ** (6 * rounds_left)
-        hopeful = ~converged & (errors * fading <= allowed).all(axis=1)
+        middle = np.abs(values[:, :1]) / 2  # of the eigenvalues that are not wanted
+        # With each degree, Chebyshev's polynomial shrinks an error by about the square of this.
+        fading = middle / (gaps + middle + np.sqrt(gaps) * np.sqrt(gaps + 2 * middle))
+        enough = errors[:, :, None] * (2 * fading[:, :, None] ** _DEGREES) ** 2 <= allowed[:, None]
+        hopeful = ~converged & (errors * fading ** (2 * _DEGREES[-1] * rounds_left) <= allowed).all(axis=1)
         if not hopeful.all():
-            pending, scatters, basis, image, shift = (a[hopeful] for a in (pending, scatters, basis, image, shift))
+            pending, scatters, basis, image, middle = (a[hopeful] for a in (pending, scatters, basis, image, middle))
         if not len(pending):
             break
-        image -= shift[:, None] * basis
-        for _ in range(2):
-            image = scatters @ image - shift[:, None] * image
-        basis = np.linalg.qr(image).Q
+        degree = _DEGREES[enough[hopeful].all(axis=(0, 1))].min(initial=_DEGREES[-1])
+        basis = np.linalg.qr(_filtered(scatters, basis, image, middle[:, None], degree)).Q
     return found, vectors
+
+
+def _filtered(scatters: Floats, basis: Floats, image: Floats, middle: Floats, degree: int) -> Floats:
+    """`basis` times the polynomial of the scatter that stays smallest from 0 to twice `middle`: Chebyshev's."""
+    earlier, latest = 2 * basis, image - middle * basis
+    for _ in range(degree - 1):
+        earlier, latest = latest, scatters @ latest - middle * latest - middle**2 / 4 * earlier
+    return latest
 
 
 def worth_iterating(columns: int, count: int) -> bool:

@@ -40,6 +40,6 @@ class QCost(BlendingCost):
 
         trace = self.scatters.running_trace
         residual = (1 - shares) * (trace[ends] - trace[starts]) + shares * (trace[other_ends] - trace[other_starts])
-        residual -= self.spectra.leading(scatters, len(shares), self.components)[:, : self.components].sum(axis=1)
+        residual -= self.spectra.leading(scatters, len(shares), self.components).sum(axis=1)
         costs[mixed] = np.maximum(residual, 0.0) / self.scatters.batches
         return costs

@@ -15,33 +15,55 @@ _PIECE_CELLS = 200_000  # about what a core's cache holds
 _THREADED_CELLS = 24_000
 
 
+class _Memory:
+    """Running sums of the largest eigenvalues, by an interval's key."""
+
+    def __init__(self, depth: int) -> None:
+        self.rows: dict[int, int] = {}
+        self._sums = np.full((1, depth), np.nan)  # the first row answers for what is not known
+
+    def recall(self, keys: Ints, components: int) -> Floats:
+        row = self.rows.get
+        return self._sums[:, components - 1].take([row(key, 0) for key in keys.tolist()])
+
+    def keep(self, keys: Ints, sums: Floats) -> None:
+        first, after = len(self.rows) + 1, len(self.rows) + 1 + len(keys)
+        if after > len(self._sums):
+            self._sums = np.concatenate([self._sums, np.empty((after, self._sums.shape[1]))])
+        self._sums[first:after] = sums
+        self.rows.update(zip(keys.tolist(), range(first, after), strict=True))
+
+
 class Spectra:
-    """Remembers the running sums of up to `depth` largest eigenvalues, with NaN for those that are not yet known."""
+    """What is found for `depth` components serves fewer too.
+
+    Each smaller number remembers its own finds apart, so those may run side by side, and in any order.
+    """
 
     def __init__(self, scatters: Scatters, depth: int) -> None:
         self.scatters = scatters
         self.depth = min(depth, scatters.columns)
-        self._rows: dict[int, int] = {}
-        self._explained = np.empty((0, self.depth))
+        self._memories = {components: _Memory(components) for components in range(1, self.depth + 1)}
         self._tried, self._failed = Counter[int](), Counter[int]()
 
     def explained(self, starts: Ints, ends: Ints, components: int) -> Floats:
         """The sum of the `components` largest eigenvalues of each interval's scatter."""
-        if len(self._rows) > _MOST_REMEMBERED:
-            self._rows, self._explained = {}, self._explained[:0]
-        known, keys = self._rows, starts * (self.scatters.samples + 1) + ends
-        rows = np.array([known.setdefault(key, len(known)) for key in keys.tolist()], dtype=np.intp)
-        if len(known) > len(self._explained):
-            self._explained = np.concatenate([self._explained, np.full((len(known), self.depth), np.nan)])
-        if len(lacking := np.flatnonzero(np.isnan(self._explained[rows, components - 1]))):
-            lacking = lacking[np.unique(rows[lacking], return_index=True)[1]]
-            starts, ends = starts[lacking], ends[lacking]
-            values = self.leading(lambda part: self.scatters.between(starts[part], ends[part]), len(starts), components)
-            self._explained[rows[lacking], : values.shape[1]] = values.cumsum(axis=1)
-        return self._explained[:, components - 1][rows]
+        if len(self._memories[components].rows) > _MOST_REMEMBERED:
+            self._memories[components] = _Memory(components)
+        keys, own = starts * (self.scatters.samples + 1) + ends, self._memories[components]
+        sums = own.recall(keys, components)
+        if components < self.depth:
+            sums = np.where(np.isnan(sums), self._memories[self.depth].recall(keys, components), sums)
+        if (lacking := np.isnan(sums)).any():
+            new, among_new = np.unique(keys[lacking], return_inverse=True)
+            starts, ends = np.divmod(new, self.scatters.samples + 1)
+            values = self.leading(lambda part: self.scatters.between(starts[part], ends[part]), len(new), components)
+            own.keep(new, found := values.cumsum(axis=1))
+            sums[lacking] = found[among_new, -1]
+        return sums
 
     def leading(self, build: Callable[[slice], Floats], matrices: int, components: int) -> Floats:
-        """At least the `components` largest eigenvalues of so many `matrices`, which are built a few at a time."""
+        """The `components` largest eigenvalues of so many `matrices`, which are built a few at a time."""
         if not matrices:
             return np.empty((0, components))
         columns = self.scatters.columns
@@ -49,12 +71,11 @@ class Spectra:
         iterate = (
             worth_iterating(columns, components) and self._failed[components] <= 16 + 0.6 * self._tried[components]
         )
-        count = components if iterate else self.depth  # LAPACK finds them all anyway
         cells = matrices * columns**2
         pieces = 1 if cells < _THREADED_CELLS else 2 * -(-cells // (2 * _PIECE_CELLS))
         size = -(-matrices // pieces)
         parts = [slice(first, first + size) for first in range(0, matrices, size)]
-        solved = spread(lambda part: leading_values(build(part), count, iterate), parts)
+        solved = spread(lambda part: leading_values(build(part), components, iterate), parts)
         if iterate:
             self._tried[components] += matrices
             self._failed[components] += sum(failed for _, failed in solved)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from dlspp_cli.align.aligned import Aligned
-from dlspp_cli.choose.batch_tests import BatchTests
+from dlspp_cli.choose.batch_tests import BatchTests, shortest_phase
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.held_out import HeldOut
 from dlspp_cli.choose.lags import LagChoice, choose_lags
@@ -14,7 +14,7 @@ from dlspp_cli.costs import COSTS
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.explain.timing import usual_pace
 from dlspp_cli.pipeline.partition import split_structure, split_trajectory
-from dlspp_cli.pipeline.split import Split
+from dlspp_cli.pipeline.split import Split, shortest_length
 from dlspp_cli.runtime.checks import whole
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.search.find import Curve
@@ -81,7 +81,8 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     """A trial for each method and each number of components that leaves a residual."""
     statistics = CubeStatistics(aligned.cube)
     if COSTS[settings.cost].built_on == "series":
-        trials = [_trial(split_trajectory(statistics, replace(settings, method=method))) for method in methods]
+        each = (replace(settings, method=method) for method in methods)
+        trials = [_trial(split_trajectory(statistics, one, charting=True)) for one in each]
         return Survey(aligned, trials, trials[0], trials[0].split.reasons, notes=aligned.notes)
     for tried in components:
         whole("components", tried, 1)
@@ -89,15 +90,17 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     lag_choice = choose_lags(statistics, tests) if settings.lags == "auto" else None
     lags = lag_choice.lags if lag_choice else int(settings.lags)
     widest = min(lags + 1, len(lag_choice.correlations)) if lag_choice else lags
-    above_chance = tuple(components_above_chance(statistics.scatters(fewer)) for fewer in range(widest, -1, -1))[::-1]
+    above_chance = tuple(components_above_chance(statistics, fewer) for fewer in range(widest, -1, -1))[::-1]
     columns = statistics.scatters(lags).columns
     usable = [tried for tried in components if tried < columns] or [min(components)]
     most = statistics.spectra(lags, max(usable)).depth
     held_out = HeldOut(statistics, aligned.batches.names, lags, most)
+    if settings.phases == "auto":
+        tests.run(usable, lags, shortest_length(settings, shortest_phase(aligned.cube.samples)))
     trials = []
-    for tried in reversed(usable):  # the eigenvalues of a larger A serve the smaller ones
+    for tried in reversed(usable):  # the eigenvalues of the largest A serve the smaller ones
         each = (replace(settings, components=tried, lags=lags, method=method) for method in methods)
-        trials[:0] = [_trial(split_structure(statistics, tests, one), held_out) for one in each]
+        trials[:0] = [_trial(split_structure(statistics, tests, one, charting=True), held_out) for one in each]
     best, why = choose_components(statistics, lags)
     suggested = min(trials, key=lambda trial: abs((trial.components or 0) - best))
     reasons = suggested.split.reasons | ({"components": why} if len(usable) > 1 else {})
@@ -106,12 +109,12 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     if skipped := [tried for tried in components if tried not in usable]:
         message = f"Left out A = {listing(skipped)}: there are only {columns} usable columns."
         notes = (*notes, Note("components-skipped", "changed", message))
-    shares = shares_above_chance(statistics.scatters(0))
+    shares = shares_above_chance(statistics, 0)
     return Survey(aligned, trials, suggested, reasons, lags, lag_choice, above_chance, notes, shares)
 
 
 def _trial(at_elbow: Split, held_out: HeldOut | None = None) -> Trial:
-    curve = at_elbow.curve_of(at_elbow.settings.method)
+    curve = at_elbow.curve
     if held_out is None:
         return Trial(None, curve, at_elbow)
     components = int(at_elbow.settings.components)

@@ -104,20 +104,23 @@ def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
     return Partition(aligned, statistics, found, found.reasons | dict(reversed(reasons.items())))
 
 
-def split_structure(statistics: CubeStatistics, tests: BatchTests, settings: SearchSettings) -> Split:
+def split_structure(
+    statistics: CubeStatistics, tests: BatchTests, settings: SearchSettings, charting: bool = False
+) -> Split:
     """By the Q cost or a similarity, once A and d are known."""
     components, lags = int(settings.components), int(settings.lags)
     ranking = statistics.ranking(settings.cost, components, lags)
     if settings.phases not in ("auto", 1):
         _require_something_to_split(ranking.reported, components)
-    return split(ranking, settings, partial(tests.elimination, components, lags), shortest_phase(ranking.samples))
+    eliminating = partial(tests.elimination, components, lags)
+    return split(ranking, settings, eliminating, shortest_phase(ranking.samples), charting)
 
 
-def split_trajectory(statistics: CubeStatistics, settings: SearchSettings) -> Split:
+def split_trajectory(statistics: CubeStatistics, settings: SearchSettings, charting: bool = False) -> Split:
     """By a cost of the mean trajectory, each of whose variables has a variance of 1 with the batches' spread."""
     cost = statistics.ranking(settings.cost, 0, 0)
     spread = float(np.maximum(1 - statistics.trajectory.var(axis=0), 0).sum())
-    return split(cost, settings, partial(series_elimination, cost, spread=spread))
+    return split(cost, settings, partial(series_elimination, cost, spread=spread), charting=charting)
 
 
 def _require_something_to_split(cost: Cost, components: int) -> None:

@@ -31,7 +31,7 @@ Eliminating = Callable[[int], "Elimination"]
 class Split:
     """`settings` are those that were `asked` for, resolved, so that running them again gives the same `ends`.
 
-    `count` is the choice of an auto C.
+    `count` is the choice of an auto C, and `charted` the search's own curve, if that was made on the way.
     """
 
     ranking: Ranking = field(repr=False)
@@ -40,6 +40,7 @@ class Split:
     ends: Ends
     count: "Count | None" = None
     notes: tuple[Note, ...] = ()
+    charted: Curve | None = field(default=None, repr=False)
 
     @property
     def repeatable(self) -> SearchSettings:
@@ -55,7 +56,7 @@ class Split:
     @property
     def reasons(self) -> dict[str, str]:
         reasons = {"phases": self.count.reason} if self.count else {}
-        if not self.count and self.settings.min_length != _given_length(self.asked) and not self.asked.refine:
+        if not self.count and self.settings.min_length != shortest_length(self.asked) and not self.asked.refine:
             reasons["min_length"] = "the plain search gives shorter phases, of too few samples to tell from noise"
         return reasons
 
@@ -66,28 +67,36 @@ class Split:
     @cached_property
     def curve(self) -> Curve:
         """The cost against C. Past the real phases an exact curve is slow, so unless asked for, it is bottom-up's."""
-        settings = self.settings
-        return self.curve_of("bottom-up" if settings.method == "exact" and not settings.max_phases else settings.method)
-
-    def curve_of(self, method: str) -> Curve:
-        """One search's curve, by default reaching a little past this partition. It takes no auto L."""
-        most = self.settings.max_phases or min(max(_CURVE_LENGTH, len(self.ends) + 5), LONGEST_CURVE)
-        return find_curve(self.ranking, method, most, _given_length(self.asked))
+        method = "bottom-up" if self.asked.method == "exact" and not self.asked.max_phases else self.asked.method
+        return self.charted or _chart(self.ranking, self.asked, method, len(self.ends))
 
 
-def split(ranking: Ranking, asked: SearchSettings, eliminating: Eliminating | None = None, shortest: int = 1) -> Split:
+def _chart(ranking: Ranking, asked: SearchSettings, method: str, phases: int) -> Curve:
+    """One search's curve, by default reaching a little past `phases`. It takes no auto L."""
+    most = asked.max_phases or min(max(_CURVE_LENGTH, phases + 5), LONGEST_CURVE)
+    return find_curve(ranking, method, most, shortest_length(asked))
+
+
+def split(
+    ranking: Ranking,
+    asked: SearchSettings,
+    eliminating: Eliminating | None = None,
+    shortest: int = 1,
+    charting: bool = False,
+) -> Split:
     """The phases that are `asked` for. `eliminating` is by default that of one series.
 
-    An auto L is 1 where the plain search needs no help, and otherwise `shortest`.
+    An auto L is 1 where the plain search needs no help, and otherwise `shortest`. With `charting`, one search gives
+    both the curve and the phases.
     """
     if asked.refine and ranking is not ranking.reported:
         raise DlsppError("--refine needs the cost of any interval, which a similarity lacks.", "Use --cost q.")
-    given = _given_length(asked)
+    given = shortest_length(asked)
     if asked.threshold is not None:
         ends = find_by_threshold(ranking, asked.threshold, given)
         return Split(ranking, asked, replace(asked, min_length=given), ends)
     eliminating, count = eliminating or partial(series_elimination, ranking), None
-    length = shortest if asked.min_length == "auto" else given
+    length = shortest_length(asked, shortest)
     if asked.phases == "auto":
         from dlspp_cli.choose.count import choose_count
 
@@ -96,7 +105,9 @@ def split(ranking: Ranking, asked: SearchSettings, eliminating: Eliminating | No
         count = choose_count(eliminating(length), asked.max_phases)
     wanted = count.phases if count else int(asked.phases)
     settings = replace(asked, phases=wanted, refine=False, min_length=given)
-    [ends] = find_partitions(ranking, asked.method, [wanted], given)
+    charted = _chart(ranking, asked, asked.method, wanted) if charting else None
+    on_curve = charted.partitions[wanted - 1 : wanted] if charted else []
+    [ends] = on_curve or find_partitions(ranking, asked.method, [wanted], given)
     length = max(min(length, ranking.samples // wanted), given)
     too_short = length > given and min(np.diff([0, *ends])) < length
     refine = can_refine(ranking, asked) and (ends != count.ends if count else asked.refine or bool(too_short))
@@ -108,11 +119,11 @@ def split(ranking: Ranking, asked: SearchSettings, eliminating: Eliminating | No
         if asked.refine or len(better) == wanted:  # an L that nobody asked for must not cost a phase
             ends, settings = better, replace(settings, refine=refine, min_length=length)
     notes = _idle_boundaries(ranking, ends) if len(ends) == wanted else (_shortfall(settings, len(ends)),)
-    return Split(ranking, asked, settings, ends, count, notes)
+    return Split(ranking, asked, settings, ends, count, notes, charted)
 
 
-def _given_length(settings: SearchSettings) -> int:
-    return 1 if settings.min_length == "auto" else settings.min_length
+def shortest_length(settings: SearchSettings, auto: int = 1) -> int:
+    return auto if settings.min_length == "auto" else settings.min_length
 
 
 def series_elimination(cost: Ranking, min_length: int, spread: float | None = None) -> "Elimination":
