@@ -1,7 +1,8 @@
 """Inputs for the speed benchmarks: `python -m tests.benchmarks.inputs SEED PATH`. The file's name says what it holds.
 
-100x10x400-8.npz is batches × variables × samples with 8 phases, and 20000-10.txt a series with 10 levels. A word before
-the extension picks a layout: tall, uneven, steps, or bomb for an archive of zeros that would not fit in memory.
+100x10x400-8.npz is batches × variables × samples with 8 phases, and 20000-10.txt a series with 10 levels. With 0
+phases the variables are independent noise. A word before the extension picks a layout: tall, uneven, steps, or bomb for
+an archive of zeros that would not fit in memory. Files that differ only in their number of batches hold one process.
 """
 
 import sys
@@ -21,7 +22,7 @@ CHUNK_CELLS = 10_000_000
 def chunks(seed, batches, variables, samples, phases):
     """Two drivers whose loadings change from phase to phase, on a trajectory whose first variable keeps rising."""
     rng = np.random.default_rng(seed)
-    ends = uneven_ends(rng, samples, phases) if samples >= 10 * phases else (samples,)
+    ends = uneven_ends(rng, samples, phases) if samples >= 10 * phases > 0 else (samples,)
     loadings = rng.normal(size=(phases, variables, 2))
     course = 20 * np.sin(np.outer(rng.uniform(2, 9, variables), np.linspace(0, 1, samples)))
     course[0] = np.linspace(0, 20 * samples, samples)

@@ -35,6 +35,22 @@ def kernel_search(path, phases):
     return ruptures.KernelCPD(kernel="linear", min_size=1).fit(np.loadtxt(path)).predict(n_bkps=phases - 1)
 
 
+def unfolded_pca(path, components):
+    """The batch that the other folds' PCA explains least."""
+    from sklearn.decomposition import PCA
+    from sklearn.model_selection import KFold
+    from sklearn.preprocessing import StandardScaler
+
+    values = np.load(path)
+    rows, errors = values.reshape(len(values), -1), np.empty(len(values))
+    for train, test in KFold(5).split(rows):
+        scaler, pca = StandardScaler(), PCA(components, random_state=0)
+        pca.fit(scaler.fit_transform(rows[train]))
+        held_out = scaler.transform(rows[test])
+        errors[test] = np.square(held_out - pca.inverse_transform(pca.transform(held_out))).sum(axis=1)
+    return errors.argmax()
+
+
 def read_csv(path):
     import pandas
 
@@ -46,4 +62,4 @@ if __name__ == "__main__":
     if name in ("BottomUp", "Dynp"):
         print(prefix_scatter_search(name, path, *map(int, numbers)))
     else:
-        print({"KernelCPD": kernel_search, "read_csv": read_csv}[name](path, *map(int, numbers)))
+        print({"KernelCPD": kernel_search, "PCA": unfolded_pca, "read_csv": read_csv}[name](path, *map(int, numbers)))

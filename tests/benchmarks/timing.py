@@ -44,6 +44,10 @@ class Bench:
             runs.append([self._run(line, code) for line in lines])
         return [sorted(timings)[(len(timings) - 1) // 2] for timings in zip(*runs, strict=True)]
 
+    def run(self, command):
+        """Untimed, for what a timed command needs."""
+        self.compare(command, rounds=1)
+
     def clear(self):
         for path in self.folder.glob("[0-9]*"):
             path.unlink()
