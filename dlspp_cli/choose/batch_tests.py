@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.maths.arrays import Floats
-from dlspp_cli.runtime.parallel import spread
+from dlspp_cli.runtime.parallel import THREADED_COLUMNS, spread
 
 if TYPE_CHECKING:
     from dlspp_cli.choose.elimination import Elimination
@@ -46,7 +46,7 @@ class BatchTests:
 
         largest, *rest = sorted(components, reverse=True)
         test(largest)
-        spread(test, rest)
+        spread(test, rest, worthwhile=self._statistics.scatters(lags).columns >= THREADED_COLUMNS)
 
     def elimination(self, components: int, lags: int, min_length: int) -> "Elimination":
         """The readings are asked first, then their moves where those say more, and then the lags."""

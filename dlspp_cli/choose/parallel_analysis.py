@@ -8,10 +8,9 @@ import numpy as np
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.data.phases import even_windows
 from dlspp_cli.prepare.scatter import Scatters
-from dlspp_cli.runtime.parallel import spread
+from dlspp_cli.runtime.parallel import THREADED_COLUMNS, spread
 
 _WINDOWS = 32
-_THREADED_COLUMNS = 100
 #: A component counts if it beats chance in this share of the windows.
 NEEDED_SHARE = 1 / 3
 
@@ -32,7 +31,7 @@ def shares_above_chance(statistics: CubeStatistics, lags: int) -> list[float]:
     if lags not in by_lags:
         scatters = statistics.scatters(lags)
         windows = zip(*even_windows(scatters.samples, _WINDOWS), strict=True)
-        counts = spread(partial(_count, scatters), windows, worthwhile=scatters.columns >= _THREADED_COLUMNS)
+        counts = spread(partial(_count, scatters), windows, worthwhile=scatters.columns >= THREADED_COLUMNS)
         by_lags[lags] = [sum(count > fewer for count in counts) / len(counts) for fewer in range(max(counts) + 1)]
     return by_lags[lags]
 

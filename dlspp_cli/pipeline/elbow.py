@@ -118,5 +118,5 @@ def _trial(at_elbow: Split, held_out: HeldOut | None = None) -> Trial:
     if held_out is None:
         return Trial(None, curve, at_elbow)
     components = int(at_elbow.settings.components)
-    *along, chosen = (held_out.cost(ends, components) for ends in [*curve.partitions, at_elbow.ends])
+    *along, chosen = held_out.costs([*curve.partitions, at_elbow.ends], components)
     return Trial(components, curve, at_elbow, along, chosen)

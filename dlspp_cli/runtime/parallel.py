@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+#: From about this size up, the work on one matrix outweighs the turns that threads take at the interpreter.
+THREADED_COLUMNS = 100
+
 _THREAD_NAME = "dlspp-worker"
 
 
