@@ -30,12 +30,18 @@ def loading_changes(rows: np.ndarray, weights: Floats, variances: Floats, whiten
     """
     axes, by_sample, squares = whitener.astype(rows.dtype), weights.astype(rows.dtype), np.square(rows)
     leading, (batches, samples, _) = axes[:, -components:], rows.shape
-    scores = np.tensordot(rows, leading, 1).swapaxes(1, 2)
+    scores = _times(rows, leading).swapaxes(1, 2)
     products = (scores[:, None] * by_sample[:, None]).reshape(batches, -1, samples) @ rows
     # A batch also sways the deviations that all are divided by. Unless that is booked to it, it seems to recur in all.
-    sway = np.tensordot(leading.T * (by_sample @ squares)[:, :, None], axes, 1)
+    sway = _times(leading.T * (by_sample @ squares)[:, :, None], axes)
     sway *= (variances[-components:, None] + variances) / 2
-    changes = (np.tensordot(products, axes, 1).reshape(sway.shape) - sway).swapaxes(0, 1)
+    changes = (_times(products, axes).reshape(sway.shape) - sway).swapaxes(0, 1)
     scaled: Floats = changes.reshape(len(weights), batches, -1).astype(np.float64)
     scaled /= squares.mean(axis=(1, 2))[:, None] + RIDGE
     return scaled
+
+
+def _times(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`stack @ matrix` as one product. NumPy would take one for each layer, which is several times slower."""
+    product: np.ndarray = stack.reshape(-1, len(matrix)) @ matrix
+    return product.reshape(*stack.shape[:-1], -1)

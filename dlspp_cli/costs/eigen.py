@@ -80,7 +80,7 @@ def worth_iterating(columns: int, count: int) -> bool:
 
 
 def _basis_size(count: int) -> int:
-    return max(12, 2 * count + 2)
+    return max(8, 2 * count + 2)
 
 
 def _rough_basis(scatters: Floats, traces: Floats, size: int) -> Floats:

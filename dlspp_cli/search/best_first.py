@@ -56,7 +56,7 @@ def search_best_first(cost: BlendingCost, cuts: Ints, counts: Sequence[int], min
 
 
 def _most_hopeful(bundles: Bundles, excess: Floats, loose: Mask) -> Mask:
-    """Those that are nearest to the lowest floor, in units of their own slack: a close floor has little to give."""
+    """Those nearest to the lowest floor, in units of their own slack: a floor that is close has little to give."""
     chosen, numbers = np.zeros_like(loose), np.flatnonzero(loose)
     if len(numbers):
         numbers = numbers[np.argsort((excess[numbers] - excess.min()) / bundles.slack[numbers], kind="stable")]
