@@ -25,7 +25,7 @@ def likeliest_cut(scatters: Scatters, start: int, cut: int, end: int, min_length
         sides = scatters.between(starts, ends) / (scatters.batches * (ends - starts))[:, None, None]
         sides += RIDGE * np.eye(scatters.columns)
         roots = np.linalg.cholesky(sides)
-        sizes, inverse_roots = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1), _inverse_of_lower(roots)
+        sizes, inverse_roots = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1), inverse_of_lower(roots)
         left, right = inverse_roots.swapaxes(1, 2) @ inverse_roots
         leaning_left = scatters.along(right - left, np.arange(low, high + 1)) / scatters.batches + sizes[1] - sizes[0]
         cut = low + int(np.append(0, leaning_left.cumsum()).argmax())
@@ -34,12 +34,12 @@ def likeliest_cut(scatters: Scatters, start: int, cut: int, end: int, min_length
     return cut
 
 
-def _inverse_of_lower(lower: Floats) -> Floats:
+def inverse_of_lower(lower: Floats) -> Floats:
     """Of triangular matrices, by halves. NumPy's own inverse cannot use the zeros, and takes several times as long."""
     if lower.shape[1] < _SMALLEST_HALVED:
         return np.asarray(np.linalg.inv(lower))
     half, inverse = lower.shape[1] // 2, np.zeros_like(lower)
-    inverse[:, :half, :half] = first = _inverse_of_lower(lower[:, :half, :half])
-    inverse[:, half:, half:] = last = _inverse_of_lower(lower[:, half:, half:])
+    inverse[:, :half, :half] = first = inverse_of_lower(lower[:, :half, :half])
+    inverse[:, half:, half:] = last = inverse_of_lower(lower[:, half:, half:])
     inverse[:, half:, :half] = -last @ lower[:, half:, :half] @ first
     return inverse

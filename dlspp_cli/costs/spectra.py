@@ -24,7 +24,8 @@ class _Memory:
 
     def recall(self, keys: Ints, components: int) -> Floats:
         row = self.rows.get
-        return self._sums[:, components - 1].take([row(key, 0) for key in keys.tolist()])
+        rows = [row(key, 0) for key in keys.tolist()]  # before the sums are read, which another thread may be growing
+        return self._sums[:, components - 1][rows]
 
     def keep(self, keys: Ints, sums: Floats) -> None:
         first, after = len(self.rows) + 1, len(self.rows) + 1 + len(keys)
@@ -35,15 +36,17 @@ class _Memory:
 
 
 class Spectra:
-    """What is found for `depth` components serves fewer too.
+    """What is found for more components serves fewer too.
 
-    Each smaller number remembers its own finds apart, so those may run side by side, and in any order.
+    Iterated values differ in their last digits with the number that was asked for. Those are lent by `depth` alone, so
+    that the smaller numbers can run side by side after it, and give the same bits in any order.
     """
 
     def __init__(self, scatters: Scatters, depth: int) -> None:
         self.scatters = scatters
         self.depth = min(depth, scatters.columns)
         self._memories = {components: _Memory(components) for components in range(1, self.depth + 1)}
+        self._same_bits = not worth_iterating(scatters.columns, 1)
         self._tried, self._failed = Counter[int](), Counter[int]()
 
     def explained(self, starts: Ints, ends: Ints, components: int) -> Floats:
@@ -51,9 +54,10 @@ class Spectra:
         if len(self._memories[components].rows) > _MOST_REMEMBERED:
             self._memories[components] = _Memory(components)
         keys, own = starts * (self.scatters.samples + 1) + ends, self._memories[components]
-        sums = own.recall(keys, components)
-        if components < self.depth:
-            sums = np.where(np.isnan(sums), self._memories[self.depth].recall(keys, components), sums)
+        sums = self._memories[self.depth].recall(keys, components)
+        for lender in range(components, self.depth if self._same_bits else min(components + 1, self.depth)):
+            if (lacking := np.isnan(sums)).any():
+                sums[lacking] = self._memories[lender].recall(keys[lacking], components)
         if (lacking := np.isnan(sums)).any():
             new, among_new = np.unique(keys[lacking], return_inverse=True)
             starts, ends = np.divmod(new, self.scatters.samples + 1)

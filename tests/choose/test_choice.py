@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from dlspp_cli import PhasePartitioner
+from dlspp_cli.choose.placement import inverse_of_lower
+from dlspp_cli.search import exact
 from tests import twins
 from tests.processes import generate
 from tests.support import SAMPLES, refusal, result, run
@@ -181,3 +183,24 @@ def test_phases_are_shown_against_recipe_steps():
     shown = run("partition", SAMPLES / "export.csv", "--format", "table").out
     assert "production" in shown
     assert "Phases need not match recipe steps" in shown
+
+
+def test_elbow_searches_exactly_once_for_each_number_of_components(monkeypatch):
+    asked, search = [], exact.search
+    monkeypatch.setattr(exact, "search", lambda *arguments: asked.append(arguments[1]) or search(*arguments))
+    result("elbow", FERMENTER, "-A", "2,3", "-d", 1, "-L", 4, "--method", "exact", "--max-phases", 6)
+    assert asked == [range(1, 7)] * 2
+
+
+def test_trials_side_by_side_find_what_they_do_in_turn(tmp_path, monkeypatch):
+    np.save(path := tmp_path / "wide.npy", generate(3, 20, 52, 60, 3).values)
+    together = result("elbow", path, "--axes", "bvt", "-d", 1)
+    monkeypatch.setattr("dlspp_cli.runtime.parallel.cores", lambda: 1)
+    assert result("elbow", path, "--axes", "bvt", "-d", 1) == together
+
+
+@pytest.mark.parametrize("size", [1, 47, 101])
+def test_the_inverse_by_halves_is_numpys(size):
+    rows = np.random.default_rng(size).normal(size=(2, size, 2 * size))
+    lower = np.linalg.cholesky(rows @ rows.swapaxes(1, 2))
+    assert np.abs(inverse_of_lower(lower) - np.linalg.inv(lower)).max() < 1e-12

@@ -110,6 +110,20 @@ def test_similarities_worked_on_paper(cost, components, similarity):
     assert 1 - ranking.merge_costs(*np.array([[0], [1], [2]])) == pytest.approx([similarity])
 
 
+@pytest.mark.parametrize("variables", [4, 30])
+def test_fewer_components_give_the_same_bits_in_any_order(variables):
+    values, (starts, ends) = generate(4, 20, variables, 12, 2).values, all_intervals(12)
+
+    def costs(order):
+        statistics = CubeStatistics(Cube.of(values))
+        statistics.ranking("q", 5, 1)(starts[::2], ends[::2])
+        return {components: statistics.ranking("q", components, 1)(starts, ends).tolist() for components in order}
+
+    found = costs([4, 3, 2, 1])
+    assert found == costs([1, 3, 4, 2])
+    assert found[3] == pytest.approx(list(map(twins.q_cost(values, 3, 1), starts, ends)), rel=1e-9)
+
+
 def test_chunks_and_cores_change_nothing(monkeypatch):
     values = generate(4, 30, 20, 90, 3).values
     whole = PhasePartitioner(3, 2, 2).fit(values)
