@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.costs.base import Cost
+from dlspp_cli.costs.base import BlendingCost, Cost
 from dlspp_cli.maths.arrays import Floats, Ints, running_sum
 from dlspp_cli.runtime.progress import advance, reporting_to
 from dlspp_cli.search.best_costs import BestCosts
@@ -44,9 +44,11 @@ def narrow(cost: Cost, cuts: Ints, count: int, min_length: int) -> Ints:
         hopeful = _floors(cost, blocks, count, min_length) < known_cost - cost.tolerance
         kept = np.repeat(hopeful, blocks.sizes)
         kept[np.searchsorted(cuts, known)] = True
-        if kept.mean() > 0.7:
-            fineness *= 3
         cuts = cuts[kept]
+        if kept.mean() > 0.7:
+            if isinstance(cost, BlendingCost):  # its bundles have closer floors than finer blocks would
+                return cuts
+            fineness *= 3
         advance("Narrowing the search", 1 - len(cuts) / every)
 
 
