@@ -33,6 +33,19 @@ def test_q_is_the_residual_of_a_pca(batches, variables, components, lags):
     assert fast(starts, ends) == pytest.approx(list(map(slow, starts, ends)), rel=1e-9, abs=1e-9)
 
 
+@pytest.mark.parametrize("variables", [3, 30])
+def test_a_blend_is_the_residual_of_weighted_rows(variables):
+    values, rng = generate(2, 9, variables, 12, 2).values, np.random.default_rng(0)
+    first, other = np.sort(rng.integers(0, 13, (2, 2, 40)), axis=1)
+    shares, slices = rng.choice([0, 0.2, 0.5, 1], 40), np.array(twins.lagged_slices(values, 1))
+    inside = [(starts[:, None] <= np.arange(12)) & (np.arange(12) < ends[:, None]) for starts, ends in (first, other)]
+    weights = (1 - shares[:, None]) * inside[0] + shares[:, None] * inside[1]
+    rows = (np.sqrt(weights)[:, :, None, None] * slices).reshape(40, -1, 2 * variables)
+    slow = np.square(np.linalg.svd(rows, compute_uv=False)[:, 2:]).sum(axis=1) / 9
+    fast = CubeStatistics(Cube.of(values)).ranking("q", 2, 1).blended(*first, *other, shares)
+    assert fast == pytest.approx(slow, rel=1e-9, abs=1e-9)
+
+
 @pytest.mark.parametrize("name", SERIES_COSTS)
 @pytest.mark.parametrize("score", ["sum", "mean"])
 @pytest.mark.parametrize("columns", [1, 3])
@@ -95,6 +108,20 @@ def test_similarities_worked_on_paper(cost, components, similarity):
     values = two_slices([[1, 0.8, 0], [0.8, 1, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0.5], [0, 0.5, 1]])
     ranking = CubeStatistics(Cube.of(values)).ranking(cost, components, 0)
     assert 1 - ranking.merge_costs(*np.array([[0], [1], [2]])) == pytest.approx([similarity])
+
+
+@pytest.mark.parametrize("variables", [4, 30])
+def test_fewer_components_give_the_same_bits_in_any_order(variables):
+    values, (starts, ends) = generate(4, 20, variables, 12, 2).values, all_intervals(12)
+
+    def costs(order):
+        statistics = CubeStatistics(Cube.of(values))
+        statistics.ranking("q", 5, 1)(starts[::2], ends[::2])
+        return {components: statistics.ranking("q", components, 1)(starts, ends).tolist() for components in order}
+
+    found = costs([4, 3, 2, 1])
+    assert found == costs([1, 3, 4, 2])
+    assert found[3] == pytest.approx(list(map(twins.q_cost(values, 3, 1), starts, ends)), rel=1e-9)
 
 
 def test_chunks_and_cores_change_nothing(monkeypatch):
