@@ -199,7 +199,7 @@ def _named_indicator(batches: Batches, examples: Sequence[Floats], name: str | N
 
 
 def _warp_mismatch(examples: Sequence[Floats], warp: Warp, samples: int) -> float:
-    ticks = [warp.ticks(track(Batch("", values), None)) for values in examples]
+    ticks = warp.ticks_of([track(Batch("", values), None) for values in examples])
     return _mismatch(examples, ticks, samples, warp.column if isinstance(warp, IndicatorWarp) else None)
 
 

@@ -6,7 +6,10 @@ import pytest
 
 from dlspp_cli.align import own_rows
 from dlspp_cli.align.fit import align
+from dlspp_cli.align.methods.warping import TimeWarp
+from dlspp_cli.align.sampling import track
 from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.data.batches import Batch
 from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.runtime.errors import DlsppError
@@ -246,3 +249,9 @@ def test_names_that_all_recur_are_refused_but_a_hold_in_every_batch_is_not():
     held = aligned([paused(run, 300, row=30) for run in runs])
     assert held.cube.samples == 60
     assert "pause for most of their time" in said(held)
+
+
+def test_batches_are_warped_together_as_each_would_be_alone():
+    runs = warped_batches(0, count=12, samples=80, missing=0)[0]
+    warp, tracks = TimeWarp.learn(runs, 80), [track(Batch("", values), None) for values in runs]
+    np.testing.assert_allclose(warp.ticks_of(tracks), [warp.ticks(one) for one in tracks], atol=1e-6)

@@ -3,6 +3,7 @@
 100x10x400-8.npz is batches × variables × samples with 8 phases, and 20000-10.txt a series with 10 levels. With 0
 phases the variables are independent noise. A word before the extension picks a layout: tall, uneven, steps, or bomb for
 an archive of zeros that would not fit in memory. Files that differ only in their number of batches hold one process.
+The word outcomes gives a table with a result of each batch.
 """
 
 import sys
@@ -88,6 +89,10 @@ def write(seed, path):
             archive.open("X.npy", "w", force_zip64=True) as file,
         ):
             write_npy(file, shape, [np.zeros(shape[1:3])] * shape[0])
+    elif layout == ["outcomes"]:
+        levels = np.concatenate([values[:, 1, : ends[0]].mean(axis=1) for _, values, ends in chunks(seed, *shape)])
+        outcomes = levels + levels.std() * np.random.default_rng(seed).normal(size=len(levels)) / 2
+        write_table(path, [pa.table({"batch": np.arange(1, len(levels) + 1), "y": outcomes})])
     elif suffix == "npy":
         with path.open("wb") as file:
             write_npy(file, shape, (values for _, values, _ in chunks(seed, *shape)))

@@ -51,10 +51,17 @@ def peers(bench):
             "3×",
         )
     )
+    if (data := PENICILLIN.parents[1] / "indpensim" / "trajectories.csv.gz").exists():
+        rows = [line.split(",") for line in data.with_name("batches.csv").read_text().splitlines()]
+        (bench.folder / "normal.csv").write_text(
+            "".join(f"{one[0]},{one[4]}\n" for one in rows if one[2] in ("fault", "normal"))
+        )
+        ours, theirs = f"dlspp quality {data} --outcomes normal.csv", f"unfolded {data} normal.csv P_final"
+        jobs.append(("`quality`, IndPenSim", ours, theirs, "unfolded PLS and extra trees, 5 folds", "2×"))
     reading = "python -c 'import dlspp_cli, sys; dlspp_cli.read_batches(sys.argv[1])' 1400x20x2000-8.csv"
     jobs.append(("reading a 500 MB CSV", reading, "read_csv 1400x20x2000-8.csv", "`pandas.read_csv`", ""))
     for job, ours, theirs, peer, aim in jobs:
-        mine, other = bench.compare(ours, f"peer {theirs}")
+        mine, other = bench.compare(ours, theirs if theirs.startswith("unfolded") else f"peer {theirs}")
         row(job, mine, peer, other, times(other, mine), f"{mine.megabytes / other.megabytes:.0%}", aim)
 
 
@@ -107,10 +114,10 @@ def monitor(bench):
 
 
 def growth(bench):
-    shapes = [f"{batches}x10x400-8.npy" for batches in (100, 1000, 10_000)]
+    shapes = [f"{batches}x10x400-8" for batches in (100, 1000, 10_000)]
     heading("Ten times the batches", "command", *map(shape_of, shapes), "ratios", "at most")
     bench.run(f"dlspp fit 50x10x400-8.npy {GIVEN} -o model")
-    for command in ("review {}", "update model {} -o updated"):
+    for command in ("review {0}.npy", "quality {0}.npy --outcomes {0}.outcomes.csv", "update model {0}.npy -o updated"):
         runs = bench.compare(*(f"dlspp {command.format(shape)}" for shape in shapes))
         row(f"`{command.split()[0]}`", *runs, ", ".join(map(times, runs[1:], runs)), "12×")
 
@@ -124,6 +131,8 @@ def scale(bench):
         "`partition -o`": f"partition {{}}.npy {GIVEN} -o out",
         "`--method exact`": f"partition {{}}.npy {GIVEN} --method exact",
         "`elbow`": "elbow {}.npy -d 2",
+        "`review`": "review {}.npy",
+        "`quality`": "quality {0}.npy --outcomes {0}.outcomes.csv",
         "`fit`": f"fit {{0}}.npy {GIVEN} -o model-{{0}}",
         "`monitor`": "monitor model-{0} {0}.npy",
     }

@@ -17,6 +17,7 @@ _PROGRAMS = {
     "dlspp": [str(Path(sys.executable).with_name("dlspp"))],
     "python": [sys.executable],
     "peer": [sys.executable, str(Path(__file__).with_name("peers.py"))],
+    "unfolded": [sys.executable, str(Path(__file__).with_name("unfolded.py"))],
 }
 _SECONDS_A_COMPARISON = 6
 _MOST_ROUNDS = 9

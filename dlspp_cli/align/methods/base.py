@@ -1,7 +1,7 @@
 """What each way of aligning gives: a warp for finished batches, and a tracker for running ones."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
 from dlspp_cli.align.sampling import Track
@@ -43,6 +43,10 @@ class Warp(ABC):
     @abstractmethod
     def ticks(self, track: Track) -> Floats:
         """The batch's tick at each sample; NaN where the batch has no such moment."""
+
+    def ticks_of(self, tracks: Sequence[Track]) -> list[Floats]:
+        """The same for several batches, which some warps do more quickly together."""
+        return [self.ticks(track) for track in tracks]
 
     @abstractmethod
     def learn_tracker(self, examples: Examples) -> Tracker:

@@ -38,13 +38,15 @@ class _Spline:
         self.stiffness = bends.T @ bends
 
     def solve(self, normal: Floats, pull: Floats, knots: Floats) -> Floats:
-        """The knots, moved by least squares with little bending. The first and last stay."""
-        normal, pull = normal + self.stiffness, pull - self.stiffness @ knots
-        return np.asarray(knots + np.r_[0.0, np.linalg.solve(normal[1:-1, 1:-1], pull[1:-1]), 0.0])
+        """Each row of knots, moved by least squares with little bending. The first and last stay."""
+        pull, moves = pull - knots @ self.stiffness, np.zeros(pull.shape)
+        moves[:, 1:-1] = np.linalg.solve((normal + self.stiffness)[1:-1, 1:-1], pull[:, 1:-1].T).T
+        return knots + moves
 
     def monotone(self, knots: Floats) -> Floats:
-        rising: Floats = np.append(0.0, np.cumsum(np.maximum(np.diff(knots), _SLOWEST * self.knots[1])))
-        return rising * ((len(self.axis) - 1) / float(rising[-1]))
+        rising = np.zeros(knots.shape)
+        rising[:, 1:] = np.maximum(np.diff(knots), _SLOWEST * self.knots[1]).cumsum(axis=1)
+        return np.asarray(rising * ((len(self.axis) - 1) / rising[:, -1:]))
 
 
 @dataclass(frozen=True)
@@ -79,12 +81,18 @@ class TimeWarp(Warp):
         return warp
 
     def ticks(self, track: Track) -> Floats:
-        """A variable that the batch lacks altogether is taken to be typical."""
-        values, points = track.unbroken(), len(self.typical)
-        coarse = _coarse(values[:, self.columns], points)
-        warp = self._fit(np.where(np.isnan(coarse), self.typical, (coarse - self.centre) * self.weight))
-        places = np.interp(np.linspace(0, points - 1, self.samples), self._spline.axis, warp)
-        return places * ((len(values) - 1) / (points - 1))
+        return self.ticks_of([track])[0]
+
+    def ticks_of(self, tracks: Sequence[Track]) -> list[Floats]:
+        """A variable that a batch lacks altogether is taken to be typical."""
+        batches, points = [track.unbroken() for track in tracks], len(self.typical)
+        coarse = np.array([_coarse(values[:, self.columns], points) for values in batches])
+        warps = self._fit(np.where(np.isnan(coarse), self.typical, (coarse - self.centre) * self.weight))
+        samples = np.linspace(0, points - 1, self.samples)
+        return [
+            np.interp(samples, self._spline.axis, warp) * ((len(values) - 1) / (points - 1))
+            for values, warp in zip(batches, warps, strict=True)
+        ]
 
     def learn_tracker(self, examples: Examples) -> Tracker:
         return PathTracker.learn(examples.cube)
@@ -104,17 +112,19 @@ class TimeWarp(Warp):
 
     def _on_average_time(self, curves: Floats) -> Floats:
         """The warped curves. Their axis is the batches' average time, not that of one of them."""
-        axis, warps = self._spline.axis, np.array([self._fit(curve) for curve in curves])
+        axis, warps = self._spline.axis, self._fit(curves)
         average = np.interp(axis, warps.mean(axis=0), axis)
         return np.array([at_positions(c, np.interp(average, axis, w)) for c, w in zip(curves, warps, strict=True)])
 
-    def _fit(self, curve: Floats) -> Floats:
-        """The point of `curve` that stands at each point of the typical batch."""
-        spline = self._spline
-        shifts = spline.basis.T @ (self._path(curve) - spline.axis)
-        along_path = spline.monotone(spline.solve(spline.basis.T @ spline.basis, shifts, spline.knots))
-        fits = [self._refined(curve, knots) for knots in (spline.knots, along_path)]
-        return spline.basis @ min(fits, key=lambda fit: fit[0])[1]
+    def _fit(self, curves: Floats) -> Floats:
+        """The point of each curve that stands at each point of the typical batch. Each starts both from its path and
+        from a straight line, and keeps the better.
+        """
+        spline, straight = self._spline, np.tile(self._spline.knots, (len(curves), 1))
+        shifts = (np.array([self._path(curve) for curve in curves]) - spline.axis) @ spline.basis
+        along_paths = spline.monotone(spline.solve(spline.basis.T @ spline.basis, shifts, straight))
+        (loss, knots), (other_loss, other_knots) = (self._refined(curves, start) for start in (straight, along_paths))
+        return np.asarray(np.where((loss <= other_loss)[:, None], knots, other_knots) @ spline.basis.T)
 
     def _path(self, curve: Floats) -> Floats:
         from dtaidistance import dtw_ndim
@@ -127,25 +137,33 @@ class TimeWarp(Warp):
         pairs = np.array(dtw_ndim.warping_path(typical, own, window=len(curve) // 2 + 2, penalty=penalty, use_c=True))
         return np.bincount(pairs[:, 0], pairs[:, 1]) / np.bincount(pairs[:, 0])
 
-    def _refined(self, curve: Floats, knots: Floats) -> tuple[float, Floats]:
-        """Gauss-Newton steps, each halved until it helps."""
-        loss, errors = self._loss(curve, knots)
+    def _refined(self, curves: Floats, knots: Floats) -> tuple[Floats, Floats]:
+        """Gauss-Newton steps, each shortened until it helps. A curve drops out once a step gains it little."""
+        (loss, pulls), knots, moving = self._loss(curves, knots), knots.copy(), np.arange(len(curves))
         for _ in range(8):
-            step = self._spline.solve(self._normal, -errors @ self._effects, knots) - knots
+            steps = self._spline.solve(self._normal, pulls[moving], knots[moving]) - knots[moving]
+            trying, gained = moving, np.zeros(len(curves), bool)
             for share in (1.0, 0.5, 0.2):
-                tried = self._spline.monotone(knots + share * step)
-                tried_loss, tried_errors = self._loss(curve, tried)
-                if tried_loss < loss:
+                tried = self._spline.monotone(knots[trying] + share * steps)
+                tried_loss, tried_pulls = self._loss(curves[trying], tried)
+                no_help, better = tried_loss >= loss[trying], tried_loss <= loss[trying] - 0.1
+                taken = trying[better]
+                knots[taken], loss[taken], pulls[taken] = tried[better], tried_loss[better], tried_pulls[better]
+                gained[taken], trying, steps = True, trying[no_help], steps[no_help]
+                if not len(trying):
                     break
-            if tried_loss > loss - 0.1:
+            if not len(moving := np.flatnonzero(gained)):
                 break
-            knots, loss, errors = tried, tried_loss, tried_errors
         return loss, knots
 
-    def _loss(self, curve: Floats, knots: Floats) -> tuple[float, Floats]:
-        errors = at_positions(curve, self._spline.basis @ knots) - self.typical
-        errors = self.variation.whitened(errors.T[:, :, None]).ravel()
-        return float(errors @ errors + knots @ self._spline.stiffness @ knots), errors
+    def _loss(self, curves: Floats, knots: Floats) -> tuple[Floats, Floats]:
+        """Of each curve, and how its errors pull at its knots."""
+        count, points, variables = curves.shape
+        places = (knots @ self._spline.basis.T).clip(0, points - 1) + points * np.arange(count)[:, None]
+        warped = at_positions(curves.reshape(-1, variables), places.ravel()).reshape(curves.shape)
+        errors = self.variation.whitened(np.ascontiguousarray((warped - self.typical).T))
+        bending = (knots @ self._spline.stiffness * knots).sum(axis=1)
+        return np.einsum("ij,ij->j", errors, errors) + bending, -errors.T @ self._effects
 
 
 def _coarse(values: Floats, points: int) -> Floats:
