@@ -42,8 +42,10 @@ def median(values: np.ndarray) -> np.ndarray:
 
 def window_sums(rows: Floats, reach: int) -> Floats:
     """Each row plus those within `reach` of it."""
-    padded = np.concatenate([np.zeros((reach, *rows.shape[1:])), rows, np.zeros((reach, *rows.shape[1:]))])
-    sums: Floats = np.sum([padded[shift : shift + len(rows)] for shift in range(2 * reach + 1)], axis=0)
+    sums = rows.astype(np.float64)
+    for shift in range(1, reach + 1):
+        sums[shift:] += rows[:-shift]
+        sums[:-shift] += rows[shift:]
     return sums
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Mask, carried
 from dlspp_cli.monitor.charts import Readings
-from dlspp_cli.monitor.detectors.base import Cause, Detector, Past
+from dlspp_cli.monitor.cohort import Judged
+from dlspp_cli.monitor.detectors.base import At, Cause, Past
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.signals import Signals
 
@@ -50,49 +51,47 @@ class Alarm:
 
 def blame(model: Model, readings: Readings, rows: slice | int = slice(None)) -> Floats:
     """Each variable's contributions to the charts, summed in units of their thresholds."""
-    parts = zip(readings.by_detector, model.thresholds.values(), strict=True)
-    total: Floats = np.sum([reading.evidence[rows] / threshold for reading, threshold in parts], axis=0)
+    parts = zip(readings.evidence, model.thresholds.values(), strict=True)
+    total: Floats = np.sum([evidence[rows] / threshold for evidence, threshold in parts], axis=0)
     return total
 
 
 class Alarms:
     """The alarms of one running batch."""
 
-    def __init__(self, model: Model, batch: str, detectors: list[Detector]) -> None:
-        self._model, self._batch, self._detectors = model, batch, detectors
+    def __init__(self, model: Model, batch: str) -> None:
+        self._model, self._batch = model, batch
         self.events: list[Alarm] = []
         self._active = False
         self._past = np.empty((len(Past._fields), 0, len(model.variables)), np.float32)
 
-    def follow(self, readings: Readings, seen: int, off_recipe: Mask | bool) -> tuple[Floats, Mask]:
+    def follow(self, judged: Judged, seen: int, off_recipe: Mask | None) -> tuple[Floats, Mask]:
         """Each row's highest chart over its threshold, and whether an alarm is on. `seen` rows came before.
 
         Rows that are `off_recipe` alarm whatever the charts say.
         """
-        heights = self._heights(readings)
-        levels, active = np.maximum(heights.max(axis=1), _OFF_RECIPE * off_recipe), np.zeros(len(heights), bool)
-        if self._active or levels.max() > 1:
-            decided = np.concatenate([[True], (levels > 1) | (levels < _RELEASE)])
-            active = carried(np.concatenate([[self._active], levels > 1]), decided)[1:]
-            for start, stop in np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2).tolist():
-                if start or not self._active:
-                    past = self._past_until(readings.signals, start + 1)
-                    self.events.append(self._raise(readings, heights[start], start, seen + start + 1, past))
-                self.events[-1].end = seen + stop
-                self.events[-1].severity = max(self.events[-1].severity, float(levels[start:stop].max()))
-            self._active = bool(active[-1])
-        self._past = self._past_until(readings.signals, len(levels))
+        levels = judged.levels if off_recipe is None else np.maximum(judged.levels, _OFF_RECIPE * off_recipe)
+        if not self._active and levels.max() <= 1:
+            return levels, np.zeros(len(levels), bool)
+        decided = np.concatenate([[True], (levels > 1) | (levels < _RELEASE)])
+        active = carried(np.concatenate([[self._active], levels > 1]), decided)[1:]
+        for start, stop in np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2).tolist():
+            if start or not self._active:
+                self.events.append(self._raise(judged, start, seen + start + 1))
+            self.events[-1].end = seen + stop
+            self.events[-1].severity = max(self.events[-1].severity, float(levels[start:stop].max()))
+        self._active = bool(active[-1])
         return levels, active
 
-    def finish(self, readings: Readings, sample: int) -> float:
-        """The checks of a complete batch, at its last row. They raise an alarm of their own, even while one is on."""
-        [heights] = self._heights(readings)
-        if heights.max() > 1:
-            self.events.append(self._raise(readings, heights, 0, sample, self._past))
-        return float(heights.max())
+    def remember(self, signals: Signals) -> None:
+        """The rows that were just followed, if more may come."""
+        self._past = self._past_until(signals, len(signals.t2))
 
-    def _heights(self, readings: Readings) -> Floats:
-        return np.asarray(readings.charts / self._model.group_thresholds[readings.signals.groups])
+    def finish(self, judged: Judged, sample: int) -> float:
+        """The checks of a complete batch, at its last row. They raise an alarm of their own, even while one is on."""
+        if (level := float(judged.levels[0])) > 1:
+            self.events.append(self._raise(judged, 0, sample))
+        return level
 
     def _past_until(self, signals: Signals, stop: int) -> np.ndarray:
         rows = slice(max(stop - LOOK_BACK, 0), stop)
@@ -102,16 +101,15 @@ class Alarms:
         kept = self._past[:, max(self._past.shape[1] + own.shape[1] - LOOK_BACK, 0) :]
         return np.concatenate([kept, own.clip(-1e30, 1e30).astype(np.float32)], axis=1)
 
-    def _raise(self, readings: Readings, heights: Floats, row: int, sample: int, past: np.ndarray) -> Alarm:
+    def _raise(self, judged: Judged, row: int, sample: int) -> Alarm:
+        readings, heights = judged.readings, judged.heights[:, row, judged.readings.member]
         foremost, phase = int(heights.argmax()), int(readings.signals.phases[row]) + 1
-        away = past[0, -1].astype(np.float64)
+        past = Past(*self._past_until(readings.signals, row + 1).astype(np.float64))
+        away = past.away[-1].copy()
         if heights[foremost] <= 1:
             return Alarm(self._batch, sample, sample, sample, phase, UNKNOWN_STEP, _OFF_RECIPE, (), 0.0, away, away)
-        detector, total = self._detectors[foremost], blame(self._model, readings, row)
-        if detector.of_one_variable:
-            own = readings.by_detector[foremost].evidence[row].argmax()
-            total[own] = np.nextafter(total.max(), np.inf)
-        lasted, total, causes, ticks = detector.diagnose(Past(*past.astype(np.float64)), row, total)
+        at = At(row, readings.member, int(readings.evidence[foremost][row].argmax()))
+        lasted, total, causes, ticks = judged.detectors[foremost].diagnose(past, at, blame(self._model, readings, row))
         onset = min(max(sample - lasted, self.events[-1].end + 1 if self.events else 1), sample)
         kind = list(self._model.thresholds)[foremost] if causes else "duration"
         severity = float(heights[foremost])

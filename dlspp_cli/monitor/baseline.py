@@ -75,11 +75,11 @@ class Baseline:
         phases, block = len(self.ends), (self.lags + 1, self.variables)
         own = np.einsum("cajbj->cjab", self.precision.reshape(phases, *block, *block))
         whitening = np.linalg.inv(np.linalg.cholesky(own))
-        whitened = np.einsum("cpbj,cjab->cpaj", self.precision.reshape(phases, -1, *block), whitening)
+        whitened = (whitening @ self.precision.reshape(phases, -1, *block).transpose(0, 3, 2, 1)).transpose(0, 3, 2, 1)
         return np.concatenate([self.precision, whitened.reshape(self.precision.shape), self.loadings], axis=2)
 
     @cached_property
-    def score_weights(self) -> tuple[Floats, Floats]:
-        """Phases × loadings: what a squared score adds to T², and what it takes from Q."""
+    def score_weights(self) -> Floats:
+        """Phases × loadings × 2: what a squared score adds to T², and what it takes from Q."""
         kept = np.arange(self.loadings.shape[2]) < self.components[:, None]
-        return kept / np.where(kept, self.eigenvalues[:, : kept.shape[1]], 1.0), kept.astype(np.float64)
+        return np.stack([kept / np.where(kept, self.eigenvalues[:, : kept.shape[1]], 1.0), kept], axis=2)

@@ -1,6 +1,6 @@
 """Scores each normal batch against a baseline that never saw it, and sets the limits from those scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
+from dlspp_cli.monitor.stack import stacks_of
 from dlspp_cli.runtime.progress import advance
 
 #: A training batch looks abnormal this far past the alarm thresholds of the others.
@@ -36,17 +37,29 @@ class Unseen(NamedTuple):
     suspects: list[int]
 
     @classmethod
-    def of(cls, baseline: Baseline, rows: TimedRows) -> "Unseen":
-        """As a batch that is known to be finished, so that the thresholds hold for those too."""
-        charts = Charts(baseline)
-        read = charts.read(rows)
-        last = charts.finish(read.signals.last_row())
-        heights = np.concatenate([read.charts, last.charts])
-        evidence = zip(read.by_detector, last.by_detector, heights.argmax(axis=0), strict=True)
-        suspects = [
-            int((own.evidence[row] if row < len(own.chart) else end.evidence).argmax()) for own, end, row in evidence
-        ]
-        return cls(read.signals.t2, read.signals.q, read.signals.phases, heights.max(axis=0), suspects)
+    def of(cls, baseline: Baseline, batches: Iterable[TimedRows]) -> list["Unseen"]:
+        """As batches that are known to be finished, so that the thresholds hold for those too."""
+        found = []
+        for rows in stacks_of(batches):
+            members = np.arange(len(rows.lengths))
+            charts = Charts(baseline, len(members), in_bulk=True)
+            read, last = charts.read(rows), charts.finish()
+            heights = np.where(rows.real, read.charts, -np.inf)
+            peaks, at_end = heights.max(axis=1), last.charts[:, 0]
+            suspects = np.where(
+                at_end > peaks,
+                [reading.evidence[0].argmax(axis=1) for reading in last.by_detector],
+                [
+                    reading.evidence[row, members].argmax(axis=1)
+                    for reading, row in zip(read.by_detector, heights.argmax(axis=1), strict=True)
+                ],
+            )
+            peaks, signals = np.maximum(peaks, at_end), read.signals
+            for member, length in enumerate(rows.lengths.tolist()):
+                own = slice(length), member
+                statistics = signals.t2[own], signals.q[own], signals.phases[own]
+                found.append(cls(*statistics, peaks[:, member], suspects[:, member].tolist()))
+        return found
 
 
 class Abnormal(NamedTuple):
@@ -93,7 +106,7 @@ def calibrate(
     unseen = [by_place[place] for place in range(count)]
     limits, rates = _row_limits(unseen, folds, baseline, settings)
     peaks, kinds = np.array([batch.peaks for batch in unseen]), list(DETECTORS)
-    extremes = np.array([Unseen.of(baseline, rows).peaks for rows in doubtful]).reshape(-1, len(kinds))
+    extremes = np.array([batch.peaks for batch in Unseen.of(baseline, doubtful)]).reshape(-1, len(kinds))
 
     def thresholds_of(some: Floats) -> Floats:
         return alarm_thresholds(np.concatenate([some, extremes]), _LEAST, _WEIGHTS, settings.alarm_share)
@@ -129,7 +142,7 @@ def usual_peaks(peaks: Floats) -> Floats:
 def _hold_out(training: Training, structure: Structure, held: np.ndarray) -> dict[int, Unseen]:
     baseline = learn_baseline(training.select(~held), structure)
     places = np.flatnonzero(held).tolist()
-    return {place: Unseen.of(baseline, rows) for place, rows in zip(places, training.select(held), strict=True)}
+    return dict(zip(places, Unseen.of(baseline, training.select(held)), strict=True))
 
 
 def _row_limits(

@@ -12,9 +12,10 @@ from dlspp_cli.maths.arrays import known_mean
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.calibrate import Unseen, usual_peaks
 from dlspp_cli.monitor.groups import scaling_beside
-from dlspp_cli.monitor.learn import Training, learn_timing
+from dlspp_cli.monitor.learn import Training
 from dlspp_cli.monitor.model import Model
-from dlspp_cli.monitor.profile import whole_profile
+from dlspp_cli.monitor.profile import whole_profiles
+from dlspp_cli.monitor.progress import Timing
 
 _MOST_FOLDS = 10
 
@@ -29,7 +30,7 @@ def extended(model: Model, training: Training) -> tuple[Model, int]:
     held_out = []
     for fold in range(folds.max() + 1):
         baseline = _with_group(model.baseline, training.select(folds != fold))
-        held_out += [Unseen.of(baseline, rows).peaks for rows in training.select(folds == fold)]
+        held_out += [batch.peaks for batch in Unseen.of(baseline, training.select(folds == fold))]
     peaks = np.array(held_out)
     leniency = np.vstack([model.leniency, np.maximum(usual_peaks(peaks) / model.usual_peaks, 1.0)])
     new = replace(model, baseline=_with_group(model.baseline, training), leniency=leniency)
@@ -42,11 +43,14 @@ def _with_group(baseline: Baseline, training: Training) -> Baseline:
     [cells] = training.cells(ends[-1])
     scale = np.maximum(baseline.scalings[0].scale, 1e-300)
     nearest = min(baseline.scalings, key=lambda known: np.nansum(np.arcsinh(np.abs(cells.mean - known.mean) / scale)))
-    scaling, own = scaling_beside(nearest, cells), learn_timing(training, timing.ends)
+    scaling, own = scaling_beside(nearest, cells), Timing.learn(timing.ends, training.stacks(), training.groups)
     course = baseline.scalings[0].mean
-    profiles = [whole_profile(rows, scaling.standardize(rows.placed), ends, course, timing.finish) for rows in training]
+    profiles = [
+        whole_profiles(rows, scaling.standardize(rows.placed), ends, course, timing.finish)
+        for rows in training.stacks()
+    ]
     norms = [
-        replace(norm, centres=np.vstack([norm.centres, known_mean(np.array(values))]))
+        replace(norm, centres=np.vstack([norm.centres, known_mean(np.concatenate(values))]))
         for norm, *values in zip(baseline.norms, *profiles, strict=True)
     ]
     timing = replace(

@@ -1,12 +1,15 @@
-"""Filters that remember a batch's past. Each gives the same bits whether rows come singly or all at once."""
+"""Filters that remember a stack's past. Each gives the same bits whether rows come singly or all at once."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 
 _BLOCK = 512
+#: From rows of this many values, a call for each row is quicker than NumPy's walk down each column.
+_WIDE = 150
 
 
 class Lagged:
@@ -16,44 +19,49 @@ class Lagged:
         self._lags = lags
         self._past: Floats | None = None
 
-    def __call__(self, rows: Floats) -> Floats:
-        return np.concatenate(self.apart(rows), axis=1)
-
-    def apart(self, rows: Floats) -> list[Floats]:
+    def __call__(self, rows: Floats) -> list[Floats]:
         """The rows at each lag, from 0."""
-        joined = np.concatenate([rows[:1].repeat(self._lags, axis=0) if self._past is None else self._past, rows])
-        self._past = joined[len(rows) :].copy()
+        joined = self.after_past(rows)
         return [joined[first : first + len(rows)] for first in range(self._lags, -1, -1)]
+
+    def after_past(self, rows: Floats) -> Floats:
+        """The `lags` rows before these, and then these."""
+        joined = np.empty((self._lags + len(rows), *rows.shape[1:]))
+        joined[: self._lags], joined[self._lags :] = rows[0] if self._past is None else self._past, rows
+        self._past = joined[len(rows) :].copy()
+        return joined
 
 
 class Smoothed:
-    """The exponentially weighted mean, which starts at 0.
+    """The exponentially weighted mean, which starts at 0. Several `weights` give rows × weights × members × variables.
 
     The recursion is unrolled into a running sum of ever larger terms, which is scaled back after each block of rows.
     """
 
-    def __init__(self, weight: float) -> None:
-        self._weight = weight
+    def __init__(self, weights: float | tuple[float, ...]) -> None:
+        self._growth, self._shrinkage = _factors(weights)
         self._sum: Floats | float = 0.0
         self._place = 0
 
     def __call__(self, rows: Floats) -> Floats:
-        growth, parts = _growth(self._weight), []
-        while len(rows):
-            factors = growth[self._place : self._place + len(rows)]
-            sums = rows[: len(factors)] * factors
+        rows = rows[:, None] if self._growth.ndim > rows.ndim else rows
+        means, done = np.empty((len(rows), *self._growth.shape[1:-2], *rows.shape[-2:])), 0
+        while done < len(rows):
+            places = slice(self._place, min(self._place + len(rows) - done, _BLOCK))
+            block = slice(done, done := done + places.stop - places.start)
+            sums = np.multiply(rows[block], self._growth[places], out=means[block])
             sums[0] += self._sum
-            sums = sums.cumsum(axis=0)
-            self._place = (self._place + len(factors)) % _BLOCK
-            self._sum = sums[-1].copy() if self._place else sums[-1] / growth[-1]
-            parts.append(sums * (self._weight / factors))
-            rows = rows[len(factors) :]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+            _accumulate(np.add, sums)
+            self._place = places.stop % _BLOCK
+            self._sum = sums[-1].copy() if self._place else sums[-1] / self._growth[-1]
+            sums *= self._shrinkage[places]
+        return means
 
 
 @cache
-def _growth(weight: float) -> Floats:
-    return (1 - weight) ** -np.arange(1.0, _BLOCK + 1)[:, None]
+def _factors(weights: float | tuple[float, ...]) -> tuple[Floats, Floats]:
+    growth = np.power.outer(1 - np.array(weights), -np.arange(1.0, _BLOCK + 1)).T
+    return growth[..., None, None], (weights / growth)[..., None, None]
 
 
 class RunningTotal:
@@ -75,7 +83,20 @@ class Streak:
         self._carried: Ints | int = 0
 
     def __call__(self, holds: Mask, amounts: Ints) -> Ints:
-        totals = (amounts * holds).cumsum(axis=0) + self._carried
-        streaks: Ints = totals - np.maximum.accumulate(totals * ~holds, axis=0)
+        streaks = amounts * holds
+        if holds.any():
+            streaks[0] += self._carried
+            _accumulate(np.add, streaks)
+            streaks -= _accumulate(np.maximum, streaks * ~holds)
         self._carried = streaks[-1].copy()
         return streaks
+
+
+def _accumulate(operation: np.ufunc, rows: np.ndarray) -> np.ndarray:
+    """Down the rows, in place."""
+    if rows[0].size < _WIDE:
+        operation.accumulate(rows, out=rows)
+    else:
+        for before, row in pairwise(rows):
+            operation(before, row, out=row)
+    return rows

@@ -10,7 +10,8 @@ from dlspp_cli.maths.arrays import Floats, Ints, window_means
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.monitor.filters import RunningTotal
-from dlspp_cli.prepare.scaling import PlacedRows, Scaling, scaling_of
+from dlspp_cli.monitor.stack import Stack
+from dlspp_cli.prepare.scaling import Scaling, scaling_of
 
 #: What all groups show of a variable's spread counts for this many batches beside a group's own.
 _SHARED_BATCHES = 10
@@ -27,21 +28,22 @@ class Standardized(NamedTuple):
 
 
 class GroupFollower:
-    """Takes one batch's rows in order, any number at a time."""
+    """Takes a stack's rows in order, any number at a time."""
 
     def __init__(self, scalings: Sequence[Scaling]) -> None:
         self._scalings, self._misfits = scalings, RunningTotal()
 
-    def __call__(self, rows: PlacedRows) -> Standardized:
-        scores = [scaling.standardize(rows) for scaling in self._scalings]
-        scales = [scaling.scale[rows.samples] for scaling in self._scalings]
+    def __call__(self, rows: Stack) -> Standardized:
+        scores = [scaling.standardize(rows.placed) for scaling in self._scalings]
+        scales = [scaling.scale.take(rows.samples, axis=0) for scaling in self._scalings]
         if len(scores) == 1:
-            return Standardized(np.zeros(len(rows.samples), np.intp), scores[0], scales[0])
-        every, wide, row = np.array(scores), np.array(scales), np.arange(len(rows.samples))
+            return Standardized(np.zeros(rows.samples.shape, np.intp), scores[0], scales[0])
+        every, wide = np.array(scores), np.array(scales)
         # Student's heavy tails keep one faulty variable from choosing the group.
         misfits = np.nan_to_num(2 * np.log(3 + every * every) + np.log(wide / wide[0]))
-        groups = self._misfits(misfits.cumsum(axis=2)[:, :, -1].T).argmin(axis=1)
-        return Standardized(groups, every[groups, row], wide[groups, row])
+        groups = self._misfits((misfits.cumsum(axis=3)[..., -1] * rows.real).swapaxes(0, 1)).argmin(axis=1)
+        chosen = groups, *np.indices(groups.shape, sparse=True)
+        return Standardized(groups, every[chosen], wide[chosen])
 
 
 def group_scalings(cells: Sequence[Moments], textbook: bool) -> tuple[Scaling, ...]:

@@ -2,24 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from dlspp_cli.data.phases import Ends, phase_of_samples
-from dlspp_cli.maths.arrays import Floats, Ints, median, runs
+from dlspp_cli.maths.arrays import Floats, Ints, median
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
 from dlspp_cli.monitor.baseline import PARTS_OF_NAT, SLOW_CLIP, SLOW_WEIGHT, Baseline
+from dlspp_cli.monitor.by_phase import rows_by_label
 from dlspp_cli.monitor.contrasts import ContrastSums
 from dlspp_cli.monitor.filters import Lagged, Smoothed
 from dlspp_cli.monitor.groups import GroupFollower, group_scalings
 from dlspp_cli.monitor.norm import Norm
-from dlspp_cli.monitor.profile import whole_profile
-from dlspp_cli.monitor.progress import Progress, Timing
+from dlspp_cli.monitor.profile import whole_profiles
+from dlspp_cli.monitor.progress import Timing
 from dlspp_cli.monitor.rows import TimedRows
+from dlspp_cli.monitor.stack import Stack, stacks_of
 from dlspp_cli.monitor.views import views_of
-from dlspp_cli.prepare.scaling import PlacedRows, Scaling, measure_scaling, placed_moments
+from dlspp_cli.prepare.scaling import Scaling
 
 KEPT_VARIANCE = 0.9
 _MOST_SURPRISE = 2.0  # nats for one repeat
@@ -44,6 +47,9 @@ class Training:
     def __iter__(self) -> Iterator[TimedRows]:
         return map(self.load, self.indices.tolist())
 
+    def stacks(self) -> Iterator[Stack]:
+        return stacks_of(self)
+
     def select(self, which: Ints | np.ndarray) -> "Training":
         """Some of the batches. Their groups are numbered anew."""
         groups = self.groups[which]
@@ -52,7 +58,7 @@ class Training:
     def cells(self, samples: int) -> list[Moments]:
         """Of each group."""
         members = (self.select(self.groups == group) for group in range(self.groups.max() + 1))
-        return [placed_moments((rows.placed for rows in own), samples) for own in members]
+        return [Moments.total(_cells(rows, samples) for rows in own.stacks()) for own in members]
 
 
 @dataclass(frozen=True)
@@ -83,40 +89,38 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     reach = None if training.drift is None else training.drift[phase_of_samples(ends)] / 2
     if reach is not None:
         scalings = tuple(replace(scaling, scale=np.hypot(scaling.scale, reach)) for scaling in scalings)
-    some = training.select(np.arange(len(training.indices))[:: -(-len(training.indices) // _MOST_PROFILES)])
-    some = some if some.groups.max() == training.groups.max() else training
-    timing = learn_timing(some, structure.timed_ends)
-    sums, profiled = _Sums(ends, scalings[0].mean.shape[1], structure.lags), set(some.indices.tolist())
-    profiles: list[list[Floats]] = []
-    course, changes = scalings[0].mean, ContrastSums(ends, scalings[0])
-
-    def contrasts() -> Iterator[PlacedRows]:
-        """The one pass that also fills `sums` and the profiles."""
-        for place, (index, rows) in enumerate(zip(training.indices.tolist(), training, strict=True)):
-            _, scores, scale = GroupFollower(scalings)(rows.placed)
-            shift = 0.0 if reach is None else (-1) ** place * reach[rows.samples]
-            moved = scores if reach is None else scores + shift / scale
-            sums.add(rows, moved)
-            if index in profiled:
-                shifted = rows._replace(values=rows.values + shift)
-                profiles.append(whole_profile(shifted, moved, ends, course, timing.finish))
-                yield changes.add(scores, scale, rows.samples, rows.ticks)
-
-    contrast_norm = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
+    places = np.arange(len(training.indices))
+    profiled = places % -(-len(places) // _MOST_PROFILES) == 0
+    profiled |= len(set(training.groups[profiled].tolist())) <= training.groups.max()
+    some = training.select(profiled)
+    timing = Timing.learn(structure.timed_ends, some.stacks(), some.groups)
+    course = scalings[0].mean
+    sums, changes, profiles = _Sums(ends, course.shape[1], structure.lags), ContrastSums(ends, scalings[0]), []
+    waiting = np.concatenate([places[profiled], places[~profiled]])
+    for rows in chain(some.stacks(), training.select(~profiled).stacks()):
+        own, waiting = waiting[: len(rows.lengths)], waiting[len(rows.lengths) :]
+        _, scores, scale = GroupFollower(scalings)(rows)
+        shifted, moved = rows, scores
+        if reach is not None:
+            shift = (-1.0) ** own[:, None] * reach[rows.samples]
+            shifted, moved = rows._replace(values=rows.values + shift), scores + shift / scale
+        sums.add(rows, moved)
+        if profiled[own[0]]:
+            profiles.append(whole_profiles(shifted, moved, ends, course, timing.finish))
+            changes.add(rows, scores, scale)
     row_scale = median(scalings[0].scale)
     norms = tuple(
-        Norm.learn(np.array(values), some.groups, view.entries(len(row_scale)), row_scale)
+        Norm.learn(np.concatenate(values), some.groups, view, row_scale)
         for view, *values in zip(views_of(ends), *profiles, strict=True)
     )
-    return replace(_of_rows(sums, scalings, structure), contrasts=contrast_norm, timing=timing, norms=norms)
+    contrasts = changes.norm(structure.resolution)
+    return replace(_of_rows(sums, scalings, structure), contrasts=contrasts, timing=timing, norms=norms)
 
 
-def learn_timing(training: Training, ends: Ints) -> Timing:
-    batches = []
-    for rows in training:
-        batches.append(Progress(ends))
-        batches[-1].advance(rows.samples, rows.ticks)
-    return Timing.learn(ends, batches, training.groups)
+def _cells(rows: Stack, samples: int) -> Moments:
+    if rows.in_step and len(rows.samples) == samples:
+        return Moments.of(rows.values.swapaxes(0, 1))
+    return Moments.of_groups(rows.values[rows.real], rows.samples[rows.real], samples)
 
 
 def _of_rows(sums: "_Sums", scalings: tuple[Scaling, ...], structure: Structure) -> Baseline:
@@ -155,21 +159,29 @@ class _Sums:
         self.scatter, self.slow = np.zeros((phases, columns, columns)), np.zeros((phases, variables, variables))
         self._repeats, self._second_repeats = np.zeros((2, phases, variables))
 
-    def add(self, batch: TimedRows, scores: Floats) -> None:
-        phases = self._phase_of[batch.samples]
+    def add(self, batches: Stack, scores: Floats) -> None:
+        count, variables = len(self.rows), scores.shape[2]
+        phases = np.where(batches.real, self._phase_of[batches.samples], count)
         if np.isnan(scores).any():  # training may look ahead across a gap; scoring never does
-            scores = np.nan_to_num(bridged(scores))
-        lagged, slow = Lagged(self._lags)(scores), Smoothed(SLOW_WEIGHT)(scores.clip(-SLOW_CLIP, SLOW_CLIP))
-        repeats = np.zeros((len(scores) + 1, scores.shape[1]), bool)
-        repeats[2:] = batch.values[1:] == batch.values[:-1]
-        self.batches[phases] += 1
-        for phase, rows in runs(phases):
-            self.rows[phase] += rows.stop - rows.start
-            self.scatter[phase] += lagged[rows].T @ lagged[rows]
-            self.slow[phase] += slow[rows].T @ slow[rows]
-            if repeats[rows].any():
-                self._repeats[phase] += repeats[rows].sum(axis=0)
-                self._second_repeats[phase] += (repeats[rows] & repeats[1:][rows]).sum(axis=0)
+            scores = np.nan_to_num(bridged(scores.reshape(len(scores), -1))).reshape(scores.shape)
+        lags = [rows.reshape(-1, variables) for rows in Lagged(self._lags)(scores)]
+        slow = Smoothed(SLOW_WEIGHT)(scores.clip(-SLOW_CLIP, SLOW_CLIP)).reshape(-1, variables)
+        repeats = np.zeros((len(scores) + 1, *scores.shape[1:]), bool)
+        repeats[2:] = batches.values[1:] == batches.values[:-1]
+        before, again = repeats[:-1].reshape(-1, variables), repeats[1:].reshape(-1, variables)
+        visited = np.zeros((count + 1, phases.shape[1]), bool)
+        visited[phases, np.arange(phases.shape[1])] = True
+        self.batches += visited[:count].sum(axis=1)
+        for phase, part in rows_by_label(phases.ravel()):
+            if phase == count:
+                continue
+            lagged = np.concatenate([rows[part] for rows in lags], axis=1)
+            self.rows[phase] += len(lagged)
+            self.scatter[phase] += lagged.T @ lagged
+            self.slow[phase] += (means := slow[part]).T @ means
+            if (repeated := before[part]).any():
+                self._repeats[phase] += repeated.sum(axis=0)
+                self._second_repeats[phase] += (repeated & again[part]).sum(axis=0)
 
     def surprise(self) -> Ints:
         """Minus the logarithm of the chance that a value which was just repeated is repeated again."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.signals import complete, dot, times_phase_matrix
+from dlspp_cli.monitor.by_phase import ByPhase, dot
 from dlspp_cli.prepare.scaling import PlacedRows
 
 #: Student's degrees of freedom, and the deviations past which a value is damped: a fault must not choose the place.
@@ -15,11 +15,10 @@ def misfit(baseline: Baseline, rows: PlacedRows) -> Floats:
     """Twice minus each row's log-likelihood, in the group that suits it best."""
     phases, gaps = baseline.phase_of[rows.samples], np.isnan(rows.values)
     precision, log_volume = baseline.row_precision
-    known, by_group = (~gaps).sum(axis=1), []
+    known, by_phase, by_group = (~gaps).sum(axis=1), ByPhase(phases), []
     for scaling in baseline.scalings:
-        scores = _FAR * np.arcsinh(scaling.standardize(rows) / _FAR)
-        complete(scores, gaps, precision, phases)
-        distance = dot(times_phase_matrix(scores, precision, phases), scores)
+        scores = by_phase.completed(_FAR * np.arcsinh(scaling.standardize(rows) / _FAR), gaps, precision)
+        distance = dot(by_phase.times(scores, precision), scores)
         scale = scaling.scale[rows.samples]
         widths = np.log(np.where(gaps | (scale <= 0), 1.0, scale)).cumsum(axis=1)[:, -1]
         by_group.append((_FREEDOM + known) * np.log1p(distance / _FREEDOM) + 2 * widths)

@@ -51,4 +51,4 @@ class Model:
 
 def combined_index(t2: Floats, q: Floats, limits: Floats) -> Floats:
     """Yue and Qin's index. `limits` has a row for each value."""
-    return t2 / limits[:, 0] + q / limits[:, 1]
+    return t2 / limits[..., 0] + q / limits[..., 1]

@@ -1,6 +1,5 @@
 """The normal batches in one view of their profiles, and how far another batch lies from them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -8,8 +7,9 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints, known_mean, median
 from dlspp_cli.maths.shrinkage import Shrunken
+from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.progress import at_least_usual
-from dlspp_cli.monitor.views import Entry
+from dlspp_cli.monitor.views import View
 
 #: However alike the batches are, each feature is taken to vary by this much, in the rows' deviations.
 _FLOORS = {"level": 0.05, "trend": 0.15, "spread": 0.05, "highest": 0.15, "lowest": 0.15}
@@ -20,11 +20,12 @@ _LEAST_DISTANCE, _LEAST_DEVIATION = 1.0, 0.05
 
 class Distance(NamedTuple):
     """`size` is in deviations of the normal batches' distances. The others have an entry for each feature.
+    All have a leading axis of batches.
 
     `away` is from the group's mean, `alone` the same in deviations, and `in_line` what the other features leave of it.
     """
 
-    size: float
+    size: Floats
     away: Floats
     alone: Floats
     in_line: Floats
@@ -48,11 +49,11 @@ class Norm:
     distance_deviation: float
 
     @classmethod
-    def learn(cls, rows: Floats, groups: Ints, entries: Sequence[Entry], row_scale: Floats) -> Self:
-        """`rows` is batches × `entries`, and `row_scale` each variable's usual deviation in its own units."""
+    def learn(cls, rows: Floats, groups: Ints, view: View, row_scale: Floats) -> Self:
+        """`rows` is batches × the view's entries, and `row_scale` each variable's usual deviation in its own units."""
         sizes = np.bincount(groups)
         centres = np.array([known_mean(rows[groups == group]) for group in range(len(sizes))])
-        away, floors = np.nan_to_num(rows - centres[groups]), _floors(entries, centres[0], row_scale)
+        away, floors = np.nan_to_num(rows - centres[groups]), _floors(view, centres[0], row_scale)
         scale = np.maximum(np.sqrt((away**2).sum(axis=0) / max(len(rows) - len(sizes), 1)), floors)
         covariance = Shrunken.of(scores := _damped(away / scale))
         left, leverage = covariance.unexplained(scores)
@@ -74,30 +75,33 @@ class Norm:
             deviation,
         )
 
-    def distance(self, values: Floats, group: int) -> Distance:
-        """A missing feature takes its expected value given the others."""
-        away = values - self.centres[group]
+    def distance(self, values: Floats, groups: Ints) -> Distance:
+        """Of batches × features. A missing feature takes its expected value given the others."""
+        away = values - self.centres[groups]
         gaps = np.isnan(away)
-        scores = _damped(np.where(gaps, 0.0, away) / self.scale)
-        if gaps.any():
-            weighted = self.axes[gaps] * self.explains
-            among_gaps = np.eye(len(weighted)) - weighted @ self.axes[gaps].T
-            scores[gaps] = np.linalg.solve(among_gaps, weighted @ (scores @ self.axes))
-        left = scores - self.axes @ (self.explains * (scores @ self.axes))
-        size = (float(_evened(left @ scores * self.gain)) - self.usual_distance) / self.distance_deviation
-        return Distance(max(size, 0.0), np.nan_to_num(away), scores, left / self.left * ~gaps)
+        away[gaps] = 0.0
+        scores = _damped(away / self.scale)
+        for batch in np.flatnonzero(gaps.any(axis=1)):
+            axes = self.axes[gaps[batch]]
+            among_gaps = np.eye(len(axes)) - (weighted := axes * self.explains) @ axes.T
+            scores[batch, gaps[batch]] = np.linalg.solve(among_gaps, weighted @ (scores[batch] @ self.axes))
+        left = scores - (scores[:, None] @ self.axes * self.explains @ self.axes.T)[:, 0]
+        size = (_evened(dot(left, scores) * self.gain) - self.usual_distance) / self.distance_deviation
+        return Distance(np.maximum(size, 0.0), away, scores, left / self.left * ~gaps)
 
 
-def _floors(entries: Sequence[Entry], usual: Floats, row_scale: Floats) -> Floats:
-    floors = np.array([_FLOORS.get(entry.feature, np.nan) for entry in entries])
-    units = [row_scale[entry.variable] if entry.feature in ("highest", "lowest") else 1.0 for entry in entries]
-    return np.where(np.isnan(floors), at_least_usual(0.0, usual), np.maximum(floors * units, 1e-300))
+def _floors(view: View, usual: Floats, row_scale: Floats) -> Floats:
+    units = (row_scale if feature in ("highest", "lowest") else np.ones_like(row_scale) for feature in view.features)
+    floors = np.repeat(
+        [_FLOORS[feature] * unit for feature, unit in zip(view.features, units, strict=True)], len(view.parts)
+    )
+    return np.concatenate([np.maximum(floors, 1e-300), at_least_usual(0.0, usual[len(floors) :])])
 
 
 def _damped(scores: Floats) -> Floats:
     return _FAR * np.arcsinh(scores / _FAR)
 
 
-def _evened(squared: Floats | float) -> Floats:
+def _evened(squared: Floats) -> Floats:
     """Squared distances on a scale on which their spread is nearly even."""
     return np.asarray(np.log(np.maximum(squared, 0.0) + _LEAST_DISTANCE))

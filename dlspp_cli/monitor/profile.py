@@ -1,6 +1,5 @@
 """A running batch's profile: each variable's level, trend and spread in each phase, its extremes, and the durations."""
 
-from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +9,8 @@ from dlspp_cli.align.sampling import HOLE
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 from dlspp_cli.monitor.progress import Progress
-from dlspp_cli.monitor.rows import TimedRows, pauses_before
+from dlspp_cli.monitor.rows import pauses_before
+from dlspp_cli.monitor.stack import Stack
 from dlspp_cli.monitor.views import View, part_ends, views_of
 from dlspp_cli.prepare.features import Stretches
 
@@ -21,88 +21,147 @@ _LEAST_VARIANCE = 0.1
 
 
 class Check(NamedTuple):
-    """The `values` of the view with that `number`, which came due at the `row`-th of the rows that were just added."""
+    """The `values` of the view with that `number`, with a row for each member of the stack.
+
+    For the members that it is `due` for, it came at these `rows` of the latest ones. `ages` are the rows since each
+    part of the batch began, and negative for one that is still to come.
+    """
 
     number: int
-    row: int
+    view: View
+    due: Mask
+    rows: Ints
     values: Floats
+    ages: Ints
 
 
 class Profile:
-    """Takes one batch's rows in order. A sample that several rows stand at has the last of them.
+    """Takes a stack's rows in order. A sample that several rows stand at has the last of them.
 
-    Levels, trends and spreads are those of the standardized rows. Extremes are in the plant's units. Only the
-    views that start with a `wanted` feature are worked out.
+    Levels, trends and spreads are those of the standardized rows. Extremes are in the plant's units.
     """
 
-    def __init__(self, ends: Ends, course: Floats, finish: int, wanted: Collection[str] = ("level", "highest")) -> None:
-        self._wanted, self._course, variables = wanted, course.T, course.shape[1]
-        self._missed = np.zeros(self._course.shape, bool)
-        self.views, self.part_ends = views_of(ends), part_ends(ends)
-        self.progress = Progress(np.array(self.part_ends))
-        self._grid = np.full((variables, ends[-1]), np.nan, np.float32)
-        self._highest, self._lowest = np.full((2, variables), np.nan)
-        self._last = 0, 0.0
-        self._due = sorted((sample, phase) for phase, sample in enumerate([*ends[:-1], finish]))
+    def __init__(self, ends: Ends, course: Floats, finish: int, members: int) -> None:
+        self._views, self._part_ends = views_of(ends), part_ends(ends)
+        self._progress, self._members = Progress(np.array(self._part_ends), members), np.arange(members)
+        self._grid = np.full((members, *course.shape), np.nan, np.float32)
+        self._extremes = _Extremes(course, members)
+        self._checked_at = sorted((sample, phase) for phase, sample in enumerate([*ends[:-1], finish]))
+        self._last_rows = np.zeros(members, np.intp)
+        self._features: dict[tuple[tuple[int, int], ...], _Features] = {}
 
-    def add(self, rows: TimedRows, scores: Floats) -> Iterator[Check]:
-        """The checks that these rows make due."""
-        reached, done = self.progress.advance(rows.samples, rows.ticks), 0
-        while self._due and self._due[0][0] <= reached[-1]:
-            sample, phase = self._due.pop(0)
-            row = int(reached.searchsorted(sample))
-            self._take(rows, scores, slice(done, done := row + 1))
-            yield from self.checks(phase, row, float(rows.ticks[row]))
-        self._take(rows, scores, slice(done, None))
+    def add(self, rows: Stack, scores: Floats, regardless: bool = False) -> list[Check]:
+        """The checks that these rows make due, or all `regardless`. One that is not due is of a member's last row."""
+        progress, checks = self._progress, []
+        before, seen, last = progress.reached, progress.rows, rows.lengths - 1
+        self._extremes.note_gaps(rows)
+        reached, taken = progress.advance(rows.samples, rows.ticks), np.full(len(last), -1)
+        least, most = int(before.min()), int(progress.reached.max())
+        for sample, phase in self._checked_at:
+            if regardless or least < sample <= most:
+                own = np.minimum(np.count_nonzero(reached < sample, axis=0), last)
+                self._take(rows, scores, taken, taken := own)
+                due = (before < sample) & (sample <= progress.reached)
+                checks += self._checks(phase, due, own, seen + own, rows.ticks[own, self._members])
+        self._take(rows, scores, taken, last)
+        self._last_rows = seen + last
+        return checks
 
-    def close(self) -> Iterator[Check]:
+    def close(self) -> list[Check]:
         """The checks at the last row."""
-        return self.checks(None, 0, self.progress.tick)
+        every, first = np.ones(len(self._members), bool), np.zeros_like(self._members)
+        return self._checks(None, every, first, self._last_rows, self._progress.tick)
 
-    def checks(self, phase: int | None, row: int, tick: float) -> Iterator[Check]:
-        """Those at the end of a phase, of the rows so far."""
-        for number, view in enumerate(self.views):
-            if view.phase == phase and view.features[0] in self._wanted:
-                yield Check(number, row, self._values(view, tick))
+    def _take(self, rows: Stack, scores: Floats, taken: Ints, until: Ints) -> None:
+        """Each member's rows after those `taken`. One that has fewer than another takes its last again."""
+        if count := int((until - taken).max()):
+            places = np.minimum(taken + np.arange(1, count + 1)[:, None], until) * len(taken) + self._members
+            own, values = (each.reshape(-1, each.shape[2]).take(places, axis=0) for each in (scores, rows.values))
+            self._grid[self._members, rows.samples.take(places)] = own.clip(-1e30, 1e30, out=own)
+            self._extremes.add(values)
+            self._features = {}
 
-    def _take(self, rows: TimedRows, scores: Floats, which: slice) -> None:
-        self._grid[:, rows.samples[which]] = scores[which].T.clip(-1e30, 1e30)
-        if "highest" in self._wanted and len(values := rows.values[which]):
-            self._note_missed(values, rows.samples[which], rows.ticks[which])
-            self._highest = np.fmax(self._highest, np.fmax.reduce(values))
-            self._lowest = np.fmin(self._lowest, np.fmin.reduce(values))
+    def _checks(self, phase: int | None, due: Mask, rows: Ints, rows_of_batch: Ints, ticks: Floats) -> list[Check]:
+        durations, ages = self._progress.durations(ticks), rows_of_batch[:, None] - self._progress.first_rows
+        return [
+            Check(number, view, due, rows, self._values(view, durations), ages)
+            for number, view in enumerate(self._views)
+            if view.phase == phase
+        ]
 
-    def _note_missed(self, values: Floats, samples: Ints, ticks: Floats) -> None:
-        rows, variables = np.isnan(values).nonzero()
-        self._missed[variables, samples[rows]] = True
-        for row in np.flatnonzero(pauses_before(ticks, self._last[1]) > HOLE).tolist():
-            self._missed[:, (samples[row - 1] if row else self._last[0]) : samples[row]] = True
-        self._last = int(samples[-1]), float(ticks[-1])
-
-    def _missed_extremes(self) -> Mask:
-        """Whether each variable had no value where its `course` is highest, and where it is lowest."""
-        places = np.array([self._course.argmax(axis=1), self._course.argmin(axis=1)])
-        return np.asarray((self._missed & np.isnan(self._grid))[np.arange(len(self._course)), places])
-
-    def _values(self, view: View, tick: float) -> Floats:
-        start, end = view.parts[0][0], view.parts[-1][1]
-        stretches, scores = _stretches(view.parts), self._grid[:, start:end].astype(np.float64)
-        gaps = np.isnan(scores)
-        share = 1 - stretches.means(gaps.astype(np.float64))
-        share[sparse := share < _ENOUGH] = np.nan
-        firsts = [(0, *self.part_ends).index(first) for first, _ in view.parts]
-        durations = np.add.reduceat(self.progress.durations(tick)[: self.part_ends.index(end) + 1], firsts)
-        timed = [durations] * view.timed
+    def _values(self, view: View, durations: Floats) -> Floats:
+        starts, (first, *_, end) = (0, *self._part_ends), (edge for part in view.parts for edge in part)
+        own = slice(starts.index(first), starts.index(end))
+        parts = tuple(zip(starts[own], self._part_ends[own], strict=True))
+        if parts not in self._features:
+            self._features[parts] = _Features.of(self._grid[:, first:end], parts)
+        features, durations = self._features[parts], durations[:, own]
+        if view.parts != parts:
+            features, durations = features.of_whole(parts), durations.sum(axis=1, keepdims=True)
         if "highest" in view.features:
-            extremes = np.where(sparse[:, 0] | self._missed_extremes(), np.nan, [self._highest, self._lowest])
-            return np.concatenate([extremes.ravel(), *timed])
-        if gaps.any():  # they take the level of the rest, and so add nothing to trend or spread
-            level = np.nan_to_num(stretches.means(np.where(gaps, 0.0, scores)) / share)
-            scores = np.where(gaps, level.repeat([after - first for first, after in view.parts], axis=1), scores)
+            columns = list(self._extremes.known(self._grid).swapaxes(0, 1)[..., None])
+        else:
+            columns = [getattr(features, feature) for feature in view.features]
+        enough = np.where(features.share[:, None] < _ENOUGH, np.nan, np.stack(columns, axis=1))
+        return np.concatenate([enough.reshape(len(enough), -1), *[durations] * view.timed], axis=1)
+
+
+class _Features(NamedTuple):
+    """Members × variables × parts. `share` is that of the samples which have a value."""
+
+    share: Floats
+    level: Floats
+    trend: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, grid: np.ndarray, parts: tuple[tuple[int, int], ...]) -> "_Features":
+        """`grid` is members × samples × variables."""
+        stretches, scores = _stretches(parts), grid.astype(np.float64).swapaxes(1, 2)
+        share = np.ones((*scores.shape[:2], len(parts)))
+        if (gaps := np.isnan(scores)).any():  # they take the level of the rest, and so add nothing to trend or spread
+            share -= stretches.means(gaps.astype(np.float64))
+            scores[gaps] = 0.0
+            level = stretches.means(scores) / np.maximum(share, 1e-9)
+            np.copyto(scores, level.repeat(_lengths(parts), axis=2), where=gaps)
         level, trend, spread = stretches.features(scores)
-        found = {"level": np.where(sparse, np.nan, level), "trend": trend / share}
-        found["spread"] = np.log(spread**2 / share + _LEAST_VARIANCE) / 2
-        return np.concatenate([*(found[feature].ravel() for feature in view.features), *timed])
+        known = np.maximum(share, _ENOUGH)
+        return cls(share, level, trend / known, np.log(spread**2 / known + _LEAST_VARIANCE) / 2)
+
+    def of_whole(self, parts: tuple[tuple[int, int], ...]) -> "_Features":
+        """The share and the level in all the parts together."""
+        weights = self.share * _lengths(parts) / sum(_lengths(parts))
+        share, total = (terms.cumsum(axis=2)[..., -1:] for terms in (weights, weights * self.level))
+        return self._replace(share=share, level=total / np.maximum(share, _ENOUGH))
+
+
+class _Extremes:
+    """Each variable's highest and lowest value, as members × 2 × variables. Either is unknown if the batch had no value
+    where the usual `course` has its own.
+    """
+
+    def __init__(self, course: Floats, members: int) -> None:
+        self._course = course
+        self._values = np.full((members, 2, course.shape[1]), np.nan)
+        self._missed = np.zeros((members, *course.shape), bool)
+        self._last_samples, self._last_ticks = np.zeros(members, np.intp), np.zeros(members)
+
+    def add(self, values: Floats) -> None:
+        for side, further in enumerate((np.fmax, np.fmin)):
+            self._values[:, side] = further(self._values[:, side], further.reduce(values))
+
+    def note_gaps(self, rows: Stack) -> None:
+        if (gaps := np.isnan(rows.values)).any():
+            row, member, variable = gaps.nonzero()
+            self._missed[member, rows.samples[row, member], variable] = True
+        for row, member in zip(*(pauses_before(rows.ticks, self._last_ticks) > HOLE).nonzero(), strict=True):
+            before = rows.samples[row - 1] if row else self._last_samples
+            self._missed[member, before[member] : rows.samples[row, member]] = True
+        self._last_samples, self._last_ticks = rows.samples[-1].copy(), rows.ticks[-1].copy()
+
+    def known(self, grid: np.ndarray) -> Floats:
+        places = slice(None), [self._course.argmax(axis=0), self._course.argmin(axis=0)], np.arange(grid.shape[2])
+        return np.where(self._missed[places] & np.isnan(grid[places]), np.nan, self._values)
 
 
 @cache
@@ -110,10 +169,12 @@ def _stretches(parts: tuple[tuple[int, int], ...]) -> Stretches:
     return Stretches([end - parts[0][0] for _, end in parts])
 
 
-def whole_profile(rows: TimedRows, scores: Floats, ends: Ends, course: Floats, finish: int) -> list[Floats]:
-    """A whole batch's values in each view. One that it never comes to has those of its last row."""
-    profile = Profile(ends, course, finish)
-    made = {check.number: check.values for check in profile.add(rows, scores)}
-    for phase in {view.phase for number, view in enumerate(profile.views) if number not in made}:
-        made |= {check.number: check.values for check in profile.checks(phase, 0, profile.progress.tick)}
-    return [made[number] for number in range(len(profile.views))]
+def _lengths(parts: tuple[tuple[int, int], ...]) -> list[int]:
+    return [end - start for start, end in parts]
+
+
+def whole_profiles(rows: Stack, scores: Floats, ends: Ends, course: Floats, finish: int) -> list[Floats]:
+    """Whole batches' values in each view. One that a batch never comes to has those of its last row."""
+    profile = Profile(ends, course, finish, len(rows.lengths))
+    checks = profile.add(rows, scores, regardless=True) + profile.close()
+    return [check.values for check in sorted(checks, key=lambda check: check.number)]

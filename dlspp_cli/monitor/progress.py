@@ -1,11 +1,13 @@
 """How far a batch has come, and how long each stretch took."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.monitor.stack import Stack
 
 #: No duration is taken to vary by less than this share of itself, or than this many ticks.
 _LEAST_SHARE, _LEAST_TICKS = 0.03, 1.5
@@ -14,35 +16,46 @@ _FALLING_SHORT = 0.02
 
 
 class Progress:
-    """Of one batch through stretches that end at `ends`. It never goes back, though a row's place may."""
+    """Of a stack's members through stretches that end at `ends`. It never goes back, though a row's place may."""
 
-    def __init__(self, ends: Ints) -> None:
-        self._ends, self.reached, self.rows, self.tick = ends, -1, 0, 0.0
-        #: The tick and the 0-based row at which each stretch began. One that was skipped began with the next.
-        self.began: list[float] = []
-        self.first_rows: list[int] = []
+    def __init__(self, ends: Ints, members: int) -> None:
+        self._starts, self.rows = np.concatenate([[0], ends[:-1]]), 0
+        self.reached, self.tick = np.full(members, -1), np.full(members, -1.0)
+        #: Members × stretches: the tick and the 0-based row at which each began. One that was skipped began with the
+        #: next, and one that is still to come lies past all rows.
+        self.began = np.full((members, len(ends)), np.inf)
+        self.first_rows = np.full((members, len(ends)), np.iinfo(np.intp).max)
 
     def advance(self, samples: Ints, ticks: Floats) -> Ints:
         """The furthest sample so far, at each of the next rows."""
-        reached = np.maximum(np.maximum.accumulate(samples), self.reached)
-        before, self.reached, self.tick = self.tick, int(reached[-1]), float(ticks[-1])
-        while len(self.began) < len(self._ends) and self.reached >= (start := self._start(len(self.began))):
-            row = int(reached.searchsorted(start))
+        reached: Ints = np.maximum(np.maximum.accumulate(samples), self.reached)
+        members, stretches = ((self.reached[:, None] < self._starts) & (self._starts <= reached[-1, :, None])).nonzero()
+        if len(members):
+            starts = self._starts[stretches]
+            rows = np.count_nonzero(reached[:, members] < starts, axis=0)
             # If rows were lost, it began among them.
-            earliest = (ticks[row - 1] if row else before if self.rows else -1.0) + 1
-            self.began.append(float(min(max(ticks[row] - (reached[row] - start), earliest), ticks[row])))
-            self.first_rows.append(self.rows + row)
-        self.rows += len(samples)
+            earliest, latest = np.where(rows, ticks[rows - 1, members], self.tick[members]) + 1, ticks[rows, members]
+            began = np.minimum(np.maximum(latest - (reached[rows, members] - starts), earliest), latest)
+            self.began[members, stretches], self.first_rows[members, stretches] = began, self.rows + rows
+        self.reached, self.tick, self.rows = reached[-1].copy(), ticks[-1].copy(), self.rows + len(samples)
         return reached
 
-    def durations(self, tick: float) -> Floats:
-        """Each stretch's ticks, up to a row's `tick`."""
-        edges = np.full(len(self._ends) + 1, tick + 1)
-        edges[: len(self.began)] = np.minimum(self.began, tick + 1)
-        return np.maximum(np.diff(edges), 0.0)
+    def durations(self, ticks: Floats) -> Floats:
+        """Each stretch's ticks, up to a row of each member."""
+        now = ticks[:, None] + 1
+        edges = np.concatenate([np.minimum(self.began, now), now], axis=1)
+        return np.maximum(edges[:, 1:] - edges[:, :-1], 0.0)
 
-    def _start(self, stretch: int) -> int:
-        return int(self._ends[stretch - 1]) if stretch else 0
+    def standings(self) -> list["Standing"]:
+        return list(map(Standing, self.reached.tolist(), self.tick.tolist(), self.first_rows.tolist()))
+
+
+class Standing(NamedTuple):
+    """One member's `Progress`."""
+
+    reached: int = -1
+    tick: float = 0.0
+    first_rows: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -62,12 +75,16 @@ class Timing:
     density: float
 
     @classmethod
-    def learn(cls, ends: Ints, batches: list[Progress], groups: Ints) -> Self:
-        durations = np.array([batch.durations(batch.tick) for batch in batches])
+    def learn(cls, ends: Ints, stacks: Iterable[Stack], groups: Ints) -> Self:
+        found = []
+        for rows in stacks:
+            progress = Progress(ends, len(rows.lengths))
+            progress.advance(rows.samples, rows.ticks)
+            found.append((progress.durations(progress.tick), progress.reached, rows.lengths / (progress.tick + 1)))
+        durations, reached, rows_a_tick = map(np.concatenate, zip(*found, strict=True))
         usual = np.array([durations[groups == group].mean(axis=0) for group in range(groups.max() + 1)])
         spread = np.sqrt(((durations - usual[groups]) ** 2).sum(axis=0) / max(len(groups) - len(usual), 1))
-        last = np.sort([batch.reached for batch in batches])
-        densities = np.sort([min(batch.rows / (batch.tick + 1), 1.0) for batch in batches])
+        last, densities = np.sort(reached), np.sort(np.minimum(rows_a_tick, 1.0))
         return cls(
             ends,
             usual,

@@ -7,7 +7,6 @@ import numpy as np
 
 from dlspp_cli.data.batches import Batch
 from dlspp_cli.maths.arrays import Floats, Ints
-from dlspp_cli.prepare.scaling import PlacedRows
 
 #: Up to so many ticks apart, two rows are taken to follow each other.
 JUMP = 3.5
@@ -20,14 +19,13 @@ class TimedRows(NamedTuple):
     samples: Ints
     ticks: Floats
 
-    @property
-    def placed(self) -> PlacedRows:
-        return PlacedRows(self.values, self.samples)
 
-
-def pauses_before(ticks: Floats, last: float) -> Floats:
+def pauses_before(ticks: Floats, last: Floats | float) -> Floats:
     """Each row's ticks since the one before. `last` is the tick of the row before the first."""
-    return np.asarray(ticks - np.concatenate([[last], ticks[:-1]]))
+    pauses = np.empty_like(ticks)
+    pauses[0] = ticks[0] - last
+    np.subtract(ticks[1:], ticks[:-1], out=pauses[1:])
+    return pauses
 
 
 def rows_of(batch: Batch, rows: slice) -> Batch:

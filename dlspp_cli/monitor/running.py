@@ -1,6 +1,6 @@
 """One running batch, from its rows to their scores, its alarms and what was odd about its data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,14 +9,14 @@ import numpy as np
 from dlspp_cli.data.batches import Batch
 from dlspp_cli.maths.arrays import Floats, Mask
 from dlspp_cli.monitor.alarms import LOOK_BACK, Alarm, Alarms
-from dlspp_cli.monitor.charts import Charts, Readings
+from dlspp_cli.monitor.charts import Readings
+from dlspp_cli.monitor.cohort import Cohort, Judged, Tally
 from dlspp_cli.monitor.fingerprint import Fingerprint
-from dlspp_cli.monitor.model import Model, combined_index
+from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.placing import Placing
-from dlspp_cli.monitor.progress import Progress
+from dlspp_cli.monitor.progress import Standing
 from dlspp_cli.monitor.row_log import RowLog
-from dlspp_cli.monitor.rows import pauses_before
-from dlspp_cli.monitor.signals import Signals
+from dlspp_cli.monitor.rows import TimedRows, pauses_before
 from dlspp_cli.runtime.notes import Note, listing
 
 #: The pace of a batch's rows is judged at this row, and may differ from the normal batches' by this factor.
@@ -60,20 +60,19 @@ class RunningBatch:
     """Scores a batch's rows in time order, any number at a time. `notes` has each kind of trouble once.
 
     `blind` counts the rows that held no value, and `skipped` those that could not be used. The user knows already that
-    the columns `absent` are missing.
+    the columns `absent` are missing. `final_level` is that of the checks of a complete batch, once they are made.
     """
 
     def __init__(self, model: Model, name: str, absent: Iterable[int] = ()) -> None:
         self._model, self.name = model, name
-        self.placing, self.progress = Placing(model), Progress(model.baseline.ends)
+        self.placing, self.progress = Placing(model), Standing()
         self.log = RowLog(int(min(2 * model.alignment.longest, 1e6)) + LOOK_BACK)
-        self._charts = Charts(model.baseline, model.thresholds)
-        self._alarms = Alarms(model, name, self._charts.detectors)
+        self._cohort: Cohort | None = None
+        self._alarms = Alarms(model, name)
         self._fingerprint = Fingerprint()
         self._first_ticks: list[float] = []
         self._noted: set[object] = set(absent)
-        self._last: Signals | None = None
-        self._judged_whole = False
+        self.final_level: float | None = None
         self.samples, self.blind, self.skipped, self.highest = 0, 0, 0, 0.0
         self.over_limit = {"t2": 0, "q": 0, "either": 0}
         self.notes: list[Note] = []
@@ -102,49 +101,68 @@ class RunningBatch:
             return "alarm"
         if self.unscored > _UNSCORED * (self.samples - self.blind + self.unscored):
             return "unwatched"
-        return "normal" if self.at_end or self._judged_whole else "unfinished"
+        return "normal" if self.at_end or self.final_level is not None else "unfinished"
 
     @property
     def phases(self) -> list[PhaseRows]:
         """Those that it has rows in."""
-        time_of = self.log.time_of
+        time_of, first_rows = self.log.time_of, [row for row in self.progress.first_rows if row < self.samples]
         return [
             PhaseRows(phase, start + 1, end, time_of(start + 1), time_of(end))
-            for phase, (start, end) in enumerate(pairwise([*self.progress.first_rows, self.samples]), 1)
+            for phase, (start, end) in enumerate(pairwise([*first_rows, self.samples]), 1)
             if end > start
         ]
 
     def score(self, batch: Batch) -> Scored:
         """`batch` holds the next rows, with the model's variables and steps. Step -1 is one that it does not know."""
-        held, before = self.placing.held, len(self.alarms)
+        self._cohort = self._cohort or Cohort(self._model, 1)
         rows = self.placing(batch)
-        readings = self._charts.read(rows)
-        self._check_values(batch, readings.signals)
-        self._check_clock(rows.ticks, self.placing.held - held)
+        [(judged, tally)] = self._cohort.read([rows])
+        scored = self._record(batch, rows, judged, tally)
+        self._alarms.remember(judged.readings.signals)
+        return scored
+
+    @staticmethod
+    def score_whole(runs: Sequence["RunningBatch"], batches: Sequence[Batch], finished: bool) -> list[Scored]:
+        """As `score`, and then `finish` if they are `finished`, for new runs that get all their rows at once."""
+        placed = [run.placing(batch) for run, batch in zip(runs, batches, strict=True)]
+        cohort = Cohort(runs[0]._model, len(runs))
+        members = zip(runs, batches, placed, cohort.read(placed), strict=True)
+        scored = [run._record(batch, rows, *read) for run, batch, rows, read in members]
+        if finished and runs[0]._model.baseline.timing is not None:
+            for run, judged in zip(runs, cohort.finish(), strict=True):
+                run._record_finish(judged)
+        return scored
+
+    def _record(self, batch: Batch, rows: TimedRows, judged: Judged, tally: Tally) -> Scored:
+        before = len(self.alarms)
+        self._check_values(batch, tally.has_gaps)
+        self._check_clock(rows.ticks, tally.longest_pause)
         self.log.add(batch)
-        self.progress.advance(rows.samples, rows.ticks)
+        self.progress = tally.standing
         # A column that was only guessed to be the step may be a set-point, which nothing else watches.
-        off_recipe = batch.steps is not None and self._model.expected.roles.step_guessed and batch.steps < 0
-        levels, alarm = self._alarms.follow(readings, self.samples, off_recipe)
-        self.highest, self._last = max(self.highest, float(levels.max())), readings.signals.last_row()
-        t2, q, limits = readings.signals.t2, readings.signals.q, self._model.limits[readings.signals.phases]
-        over_t2, over_q = t2 > limits[:, 0], q > limits[:, 1]
-        for name, over in (("t2", over_t2), ("q", over_q), ("either", over_t2 | over_q)):
-            self.over_limit[name] += int(np.count_nonzero(over))
+        off_recipe = batch.steps < 0 if batch.steps is not None and self._model.expected.roles.step_guessed else None
+        levels, alarm = self._alarms.follow(judged, self.samples, off_recipe)
+        self.highest = max(self.highest, float(levels.max()))
+        for name, count in zip(self.over_limit, tally.over_limit, strict=True):
+            self.over_limit[name] += count
         if self._fingerprint.add(batch.values) in self._model.fingerprints:
             message = f"Batch {self.name} is one that the model was trained on, so it looks more normal than a new one."
             self.notes.append(Note("trained-on", "found", message))
         first, self.samples = self.samples + 1, self.samples + len(levels)
-        return Scored(self.name, first, readings, combined_index(t2, q, limits), levels, alarm, self._timed(before))
+        return Scored(self.name, first, judged.readings, tally.combined, levels, alarm, self._timed(before))
 
-    def finish(self) -> tuple[float, list[Alarm]]:
-        """Judge it as a complete batch. Gives the level of those checks, and any alarm that they raise."""
-        if self._last is None or self._model.baseline.timing is None:
-            return 0.0, []
-        before, self._judged_whole = len(self.alarms), True
-        level = self._alarms.finish(self._charts.finish(self._last), self.samples)
-        self.highest = max(self.highest, level)
-        return level, self._timed(before)
+    def finish(self) -> list[Alarm]:
+        """Judge it as a complete batch. Gives any alarm that those checks raise."""
+        if self._cohort is None or self._model.baseline.timing is None:
+            return []
+        return self._record_finish(*self._cohort.finish())
+
+    def _record_finish(self, judged: Judged) -> list[Alarm]:
+        before = len(self.alarms)
+        self.final_level = self._alarms.finish(judged, self.samples)
+        self.highest = max(self.highest, self.final_level)
+        return self._timed(before)
 
     def skip(self, message: str) -> None:
         self.skipped += 1
@@ -162,10 +180,10 @@ class RunningBatch:
             alarm.onset_time, alarm.raised_time = self.log.time_of(alarm.onset), self.log.time_of(alarm.raised)
         return self.alarms[first:]
 
-    def _check_values(self, batch: Batch, signals: Signals) -> None:
-        if (missing := np.isnan(batch.values)).any():
+    def _check_values(self, batch: Batch, has_gaps: bool) -> None:
+        if has_gaps:
+            missing = np.isnan(batch.values)
             if (blind := missing.all(axis=1)).any():
-                signals.t2[blind] = signals.q[blind] = np.nan  # a score would pass for a normal row
                 self.blind += int(blind.sum())
                 self._note_once("no-data", blind.argmax(), "no variable has a value, so such rows are not watched")
                 missing[blind] = False
@@ -179,13 +197,13 @@ class RunningBatch:
             known = listing(self._model.alignment.steps)
             self._note_once("unknown-step", batch.steps.argmin(), f"the step is none of {known}; the last one goes on")
 
-    def _check_clock(self, ticks: Floats, held: float) -> None:
-        pauses = pauses_before(ticks, self.progress.tick)
-        if held and "hold" not in self._noted:
+    def _check_clock(self, ticks: Floats, longest_pause: float) -> None:
+        if self.placing.held and "hold" not in self._noted:
             self._noted.add("hold")
             message = f"Batch {self.name} goes on where it was after a jump in time: a hold, or a change of the clock."
             self.notes.append(Note("hold", "assumed", message))
-        if pauses.max() > PAUSE:
+        if longest_pause > PAUSE:
+            pauses = pauses_before(ticks, self.progress.tick)
             after = (pauses > PAUSE).argmax()
             self._note_once("pause", after, f"the clock jumps by {pauses[after]:,.0f} samples, so rows seem to be lost")
         if ticks[-1] > (longest := self._model.alignment.longest + 0.5):

@@ -34,9 +34,7 @@ class Runs:
         if batch.time is None:
             yield self.run.score(batch), numbers
             return
-        pauses = batch.time[1:] - batch.time[:-1]
-        breaks = np.flatnonzero(self._goes_back(pauses) | (self._ticks(pauses) > PAUSE)) + 1
-        for start, stop in pairwise([0, *breaks.tolist(), len(numbers)]):
+        for start, stop in pairwise([0, *_breaks(self._model, batch, self._in_order), len(numbers)]):
             while start < stop and not self._follows_on(float(batch.time[start])):
                 yield from self._wait(rows_of(batch, slice(start, start + 1)), numbers[start : start + 1])
                 start += 1
@@ -50,17 +48,11 @@ class Runs:
             self.run.skip(f"Skipped a row of batch {self.run.name}: its time, {when}, is out of line with the others.")
         self._waiting = []
 
-    def _goes_back(self, pauses: np.ndarray | float) -> np.ndarray | bool:
-        return pauses < 0 if self._in_order else pauses <= 0
-
-    def _ticks(self, pauses: np.ndarray | float) -> np.ndarray | float:
-        return pauses / (self._model.alignment.clock.interval or np.inf)
-
     def _follows_on(self, time: float) -> bool:
         if (last := self.run.log.last_time) is None:
             return True
         room = max(self._model.alignment.longest + 1 - self.run.progress.tick, PAUSE)
-        return not self._goes_back(time - last) and bool(self._ticks(time - last) <= room)
+        return not _goes_back(time - last, self._in_order) and bool(_ticks(self._model, time - last) <= room)
 
     def _wait(self, row: Batch, number: Ints) -> Iterator[tuple[Scored, Ints]]:
         if self.run.log.has(row):
@@ -87,6 +79,27 @@ class Runs:
         likelier = run.at_end or _time(batch) == run.log.first_time
         gain = run.placing.trial(batch) - Placing(self._model).trial(batch)
         return gain > (-2 if likelier else 2) * HEAD_START
+
+
+def is_one_run(model: Model, batch: Batch) -> bool:
+    """Whether a batch's sorted rows plainly follow on each other, so that none has to wait."""
+    return not _breaks(model, batch, in_order=True)
+
+
+def _breaks(model: Model, batch: Batch, in_order: bool) -> list[int]:
+    """The rows whose time goes back, or comes after a long pause."""
+    if batch.time is None:
+        return []
+    pauses = batch.time[1:] - batch.time[:-1]
+    return [row + 1 for row in np.flatnonzero(_goes_back(pauses, in_order) | (_ticks(model, pauses) > PAUSE)).tolist()]
+
+
+def _goes_back(pauses: np.ndarray | float, in_order: bool) -> np.ndarray | bool:
+    return pauses < 0 if in_order else pauses <= 0
+
+
+def _ticks(model: Model, pauses: np.ndarray | float) -> np.ndarray | float:
+    return pauses / (model.alignment.clock.interval or np.inf)
 
 
 def _time(rows: Batch) -> float:

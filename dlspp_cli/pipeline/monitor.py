@@ -1,4 +1,4 @@
-"""A model and data in, scores out: from files a batch at a time, and from a stream as the rows arrive."""
+"""A model and data in, scores out: from files many batches at a time, and from a stream as the rows arrive."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dlspp_cli.data.batches import Batch
 from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch, Scored
-from dlspp_cli.monitor.runs import Runs
+from dlspp_cli.monitor.runs import Runs, is_one_run
+from dlspp_cli.monitor.stack import stackable
 from dlspp_cli.monitor.staleness import RECENT, Move, common_move
 from dlspp_cli.read.as_trained import read_as_trained
 from dlspp_cli.read.settings import ReadSettings
@@ -48,18 +50,41 @@ def watch_batches(model: Model, source: Any, reading: ReadSettings, finished: bo
     batches, absent = read_as_trained(source, reading, model.expected)
     yield Update(notes=batches.notes)
     recent: deque[RunningBatch] = deque(maxlen=RECENT)
-    for done, batch in enumerate(batches, 1):
-        runs = Runs(model, batch.name, absent, in_order=True)
-        scored = [piece for piece, _ in runs.take(batch, np.arange(len(batch.values)))]
-        runs.skip_waiting()
-        closed, last_pieces = [*runs.ended, runs.run], {piece.batch: piece for piece in scored}
-        for run in closed if finished else ():
-            level, last = run.finish()[0], last_pieces[run.name]
-            last.levels[-1], last.alarm[-1] = max(last.levels[-1], level), last.alarm[-1] or level > 1
+    done = 0
+    for members in stackable(batches, lambda batch: batch.values.size):
+        scored, closed = _score_whole(model, members, absent, finished)
+        last_pieces = {piece.batch: piece for piece in scored}
+        for run in closed:
+            if (level := run.final_level) is not None:
+                last = last_pieces[run.name]
+                last.levels[-1], last.alarm[-1] = max(last.levels[-1], level), last.alarm[-1] or level > 1
         recent += closed
         yield Update(scored, closed, raised=[alarm for run in closed for alarm in run.alarms])
-        advance("Scoring", done / len(batches))
+        advance("Scoring", (done := done + len(members)) / len(batches))
     yield Update(move=common_move(list(recent)))
+
+
+def _score_whole(
+    model: Model, batches: list[Batch], absent: list[int], finished: bool
+) -> tuple[list[Scored], list[RunningBatch]]:
+    """Those with an orderly clock are scored together. Any other may hold several runs, and goes by itself."""
+    orderly = {place: batch for place, batch in enumerate(batches) if is_one_run(model, batch)}
+    runs = [RunningBatch(model, batch.name, absent) for batch in orderly.values()]
+    together = zip(RunningBatch.score_whole(runs, list(orderly.values()), finished) if runs else (), runs, strict=True)
+    scored, closed = [], []
+    for place, batch in enumerate(batches):
+        if place in orderly:
+            piece, run = next(together)
+            scored.append(piece)
+            closed.append(run)
+            continue
+        own = Runs(model, batch.name, absent, in_order=True)
+        scored += [piece for piece, _ in own.take(batch, np.arange(len(batch.values)))]
+        own.skip_waiting()
+        closed += [*own.ended, own.run]
+        for run in (*own.ended, own.run) if finished else ():
+            run.finish()
+    return scored, closed
 
 
 def is_live(model: Model, sources: Sequence[str], reading: ReadSettings) -> bool:
@@ -151,7 +176,7 @@ class _OpenBatches:
         return runs.run
 
     def _finish(self, closed: list[RunningBatch]) -> list[Alarm]:
-        return [alarm for run in closed for alarm in run.finish()[1]] if self._finished else []
+        return [alarm for run in closed for alarm in run.finish()] if self._finished else []
 
     def _move(self) -> Move | None:
         move = None if self._moved else common_move(list(self._recent))

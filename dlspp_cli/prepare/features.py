@@ -46,5 +46,6 @@ class Stretches:
 
 
 def _along_samples(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    sums: np.ndarray = values.reshape(-1, values.shape[-1]) @ weights.astype(values.dtype, copy=False)
-    return sums.reshape(*values.shape[:-1], -1).astype(np.float64, copy=False)
+    """A product for each matrix of the last two axes, so that none rounds by how many others there are."""
+    sums: np.ndarray = values @ weights.astype(values.dtype, copy=False)
+    return sums.astype(np.float64, copy=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -37,13 +38,20 @@ class Scaling:
     far: float
 
     def standardize(self, rows: PlacedRows) -> Floats:
-        scale = self.scale[rows.samples]
+        scores = self.mean.take(rows.samples, axis=0)
         with np.errstate(over="ignore"):
-            scores: Floats = (rows.values - self.mean[rows.samples]) / np.where(scale > 0, scale, np.inf)
-        scores = scores.clip(-1e50, 1e50)
-        if (wild := np.abs(scores) > self.far).any():
-            scores[wild] = np.copysign(self.far * (1 + np.log(np.abs(scores[wild]) / self.far)), scores[wild])
+            np.subtract(rows.values, scores, out=scores)
+            scores /= self.divisor.take(rows.samples, axis=0)
+        if max(np.fmax.reduce(scores, axis=None), -np.fmin.reduce(scores, axis=None)) > self.far:
+            wild = np.abs(scores) > self.far
+            sizes = np.minimum(np.abs(scores[wild]), 1e50)
+            scores[wild] = np.copysign(self.far * (1 + np.log(sizes / self.far)), scores[wild])
         return scores
+
+    @cached_property
+    def divisor(self) -> Floats:
+        """The scale, but infinite in a cell that is not judged."""
+        return np.where(self.scale > 0, self.scale, np.inf)
 
 
 def measure_scaling(batches: Iterable[PlacedRows], samples: int, textbook: bool) -> Scaling:
@@ -62,12 +70,13 @@ def scaling_of(cells: Moments, textbook: bool) -> Scaling:
     deviation[is_frozen(mean - deviation, mean + deviation)] = 0.0
     mean = _filled(mean, count > 0)
     varying = deviation.any(axis=0)
-    floor = np.array([_floor(*cells) for cells in zip(mean.T, deviation.T, strict=True)])
+    floor = _floors(mean, deviation)
     if textbook:
         return Scaling(mean, np.where(varying, _filled(deviation, count > 1), floor), 1e50)
-    nearby = window_sums(freedom * deviation**2, _REACH) / np.maximum(window_sums(freedom, _REACH), 1)
-    variance = (freedom * deviation**2 + _BORROWED * nearby) / (freedom + _BORROWED)
-    return Scaling(mean, np.maximum(np.sqrt(_filled(variance, window_sums(freedom, _REACH) > 0)), floor), _FAR)
+    squares, freedom_nearby = freedom * deviation**2, window_sums(freedom, _REACH)
+    nearby = window_sums(squares, _REACH) / np.maximum(freedom_nearby, 1)
+    variance = (squares + _BORROWED * nearby) / (freedom + _BORROWED)
+    return Scaling(mean, np.maximum(np.sqrt(_filled(variance, freedom_nearby > 0)), floor), _FAR)
 
 
 def _blocks(batches: Iterable[PlacedRows]) -> Iterator[PlacedRows]:
@@ -83,14 +92,17 @@ def _blocks(batches: Iterable[PlacedRows]) -> Iterator[PlacedRows]:
         yield PlacedRows(*map(np.concatenate, zip(*waiting, strict=True)))
 
 
-def _floor(mean: Floats, deviation: Floats) -> float:
-    if deviation.any():
-        return _FLOOR * float(np.median(deviation[deviation > 0]))
-    if not is_frozen(mean.min(), mean.max()):
-        return _FROZEN_FLOOR * float(np.ptp(mean))
-    return _CONSTANT_FLOOR * float(abs(mean[0]) or 1.0)
+def _floors(mean: Floats, deviation: Floats) -> Floats:
+    """By the median of each variable's deviations that are not 0, or else by its range, or else by its size."""
+    ordered, varying = np.sort(deviation.T.copy()), np.count_nonzero(deviation, axis=0)
+    middle = np.minimum(len(deviation) - 1 - np.array([varying - 1, varying]) // 2, len(deviation) - 1)
+    usual = ordered[np.arange(len(ordered)), middle].mean(axis=0)
+    low, high = mean.min(axis=0), mean.max(axis=0)
+    size = np.where(mean[0] == 0, 1.0, np.abs(mean[0]))
+    frozen = np.where(is_frozen(low, high), _CONSTANT_FLOOR * size, _FROZEN_FLOOR * (high - low))
+    return np.where(varying, _FLOOR * usual, frozen)
 
 
 def _filled(cells: Floats, known: Mask) -> Floats:
-    """CellStatistics that too few rows reached take after their neighbours."""
-    return np.nan_to_num(bridged(np.where(known, cells, np.nan)))
+    """Cells that too few rows reached take after their neighbours."""
+    return cells if known.all() else np.nan_to_num(bridged(np.where(known, cells, np.nan)))

@@ -16,7 +16,7 @@ _NAMED, _LATEST, _UNMOVED = 3, 3, 0.5
 
 
 class Reading(NamedTuple):
-    """`chart` has a value for each row, on the scale of a squared distance. `evidence` is each variable's part."""
+    """`chart` is rows × members, on the scale of a squared distance. `evidence` is each variable's part."""
 
     chart: Floats
     evidence: Floats
@@ -32,6 +32,14 @@ class Past(NamedTuple):
 
     def latest(self, rows: int) -> "Past":
         return Past(*(signal[-rows:] for signal in self))
+
+
+class At(NamedTuple):
+    """Where in a reading an alarm is raised, and the variable with the most evidence there."""
+
+    row: int
+    member: int
+    suspect: int
 
 
 class Cause(NamedTuple):
@@ -55,7 +63,7 @@ class Diagnosis(NamedTuple):
 
 
 class Detector(ABC):
-    """Follows one batch. It must give the same bits whether the rows come singly or all at once."""
+    """Follows a stack of so many `members`. It must give the same bits however the rows are cut or stacked."""
 
     #: However quiet the normal batches were, no alarm is raised below this.
     least_threshold: ClassVar[float] = 1.0
@@ -64,20 +72,20 @@ class Detector(ABC):
     #: Whether the chart is the evidence of one variable, which its alarm must then name first.
     of_one_variable: ClassVar[bool] = False
 
-    def __init__(self, baseline: Baseline) -> None:
+    def __init__(self, baseline: Baseline, members: int) -> None:
         self.baseline = baseline
 
     @abstractmethod
     def read(self, signals: Signals) -> Reading:
         """The next rows."""
 
-    def finish(self) -> Reading:
-        """One more row's reading, once the batch is known to be complete."""
-        return Reading(np.zeros(1), np.zeros((1, self.baseline.variables)))
+    def finish(self, last: Signals) -> Reading:
+        """One more reading at the `last` rows, once the batches are known to be complete."""
+        return Reading(np.zeros(last.t2.shape), np.zeros(last.values.shape))
 
-    def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
-        """Of an alarm at a `row` of the last reading, given each variable's part in the charts."""
-        first = int((blame if self.of_one_variable else _by_movement(blame, past.latest(_LATEST))).argmax())
+    def diagnose(self, past: Past, at: At, blame: Floats) -> Diagnosis:
+        """Of an alarm in the last reading, given each variable's part in the charts."""
+        first = at.suspect if self.of_one_variable else int(_by_movement(blame, past.latest(_LATEST)).argmax())
         lasted = self.rows_since_onset(past, first)
         blame = _by_movement(blame, past.latest(lasted + 1))
         if self.of_one_variable:

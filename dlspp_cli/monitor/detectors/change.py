@@ -3,9 +3,9 @@
 import numpy as np
 
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.contrasts import CONTRASTS, Contrasts
+from dlspp_cli.monitor.contrasts import Contrasts
 from dlspp_cli.monitor.detectors.base import Cause, Detector, Past, Reading
-from dlspp_cli.monitor.signals import Signals, complete, highest, times_phase_matrix
+from dlspp_cli.monitor.signals import Signals, highest
 
 #: A step is sought among this many rows, and its size measured against as many before it.
 _ROWS = 30
@@ -17,23 +17,22 @@ class Change(Detector):
     weight = 4.0
     of_one_variable = True
 
-    def __init__(self, baseline: Baseline) -> None:
-        super().__init__(baseline)
+    def __init__(self, baseline: Baseline, members: int) -> None:
+        super().__init__(baseline, members)
         self._contrasts = Contrasts()
 
     def read(self, signals: Signals) -> Reading:
-        norm, phases, evidence = self.baseline.contrasts, signals.phases, np.zeros(signals.values.shape)
+        norm, by_phase, evidence = self.baseline.contrasts, signals.by_phase, np.zeros(signals.values.shape)
         assert norm is not None
-        contrasts = (self._contrasts(signals.scores * signals.scale, signals.ticks) / norm.scale[signals.samples]).clip(
-            -1e50, 1e50
-        )
-        for own, precision in zip(
-            contrasts.reshape(len(phases), CONTRASTS, -1).swapaxes(0, 1), norm.precision, strict=True
-        ):
-            complete(own, np.isnan(own), precision, phases)
+        for window, contrasts in enumerate(self._contrasts(signals.scores * signals.scale, signals.ticks)):
+            own = norm.window_scales[window].take(signals.samples, axis=0)
+            np.divide(contrasts, own, out=own).clip(-1e50, 1e50, out=own)
+            own = by_phase.completed(own, np.isnan(own), norm.precision[window])
             # What the other variables leave of a contrast shows a step more clearly, but not if its own does not move.
-            in_line = times_phase_matrix(own, precision, phases) ** 2 / precision.diagonal(0, 1, 2)[phases]
-            evidence = np.maximum(evidence, np.maximum(own * own, np.minimum(in_line, _MOST_GAIN * own * own)))
+            in_line = by_phase.times(own, norm.unexplained[window])
+            np.maximum(evidence, np.square(own, out=own), out=evidence)
+            own *= _MOST_GAIN
+            np.maximum(evidence, np.minimum(np.square(in_line, out=in_line), own, out=own), out=evidence)
         return Reading(highest(evidence), evidence)
 
     def rows_since_onset(self, past: Past, variable: int) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.detectors.base import Detector, Diagnosis, Past, Reading
+from dlspp_cli.monitor.detectors.base import At, Detector, Diagnosis, Past, Reading
 from dlspp_cli.monitor.progress import Progress
 from dlspp_cli.monitor.signals import Signals
 
@@ -13,24 +13,23 @@ class Duration(Detector):
     least_threshold = 16.0
     weight = 4.0
 
-    def __init__(self, baseline: Baseline) -> None:
-        super().__init__(baseline)
+    def __init__(self, baseline: Baseline, members: int) -> None:
+        super().__init__(baseline, members)
         assert baseline.timing is not None
-        self._timing, self._progress = baseline.timing, Progress(baseline.timing.ends)
-        self._overdue = np.zeros(1)
+        self._timing, self._progress = baseline.timing, Progress(baseline.timing.ends, members)
+        self._overdue = np.zeros((1, members))
 
     def read(self, signals: Signals) -> Reading:
         timing = self._timing
         stretches = timing.ends.searchsorted(self._progress.advance(signals.samples, signals.ticks), "right")
-        elapsed = signals.ticks + 1 - np.take(self._progress.began, stretches)
+        elapsed = signals.ticks + 1 - self._progress.began[np.arange(stretches.shape[1]), stretches]
         self._overdue = np.maximum(elapsed - timing.usual[signals.groups, stretches], 0.0)
         return Reading((self._overdue / timing.deviation[stretches]) ** 2, np.zeros(signals.values.shape))
 
-    def finish(self) -> Reading:
-        short = max(self._timing.last_sample - self._progress.reached, 0.0)
-        self._overdue = np.array([-short])
-        return Reading(np.array([short / self._timing.last_deviation]) ** 2, np.zeros((1, self.baseline.variables)))
+    def finish(self, last: Signals) -> Reading:
+        self._overdue = np.minimum(self._progress.reached - self._timing.last_sample, 0.0)[None]
+        return Reading((self._overdue / self._timing.last_deviation) ** 2, np.zeros(last.values.shape))
 
-    def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
-        overdue = float(self._overdue[row])
+    def diagnose(self, past: Past, at: At, blame: Floats) -> Diagnosis:
+        overdue = float(self._overdue[at.row, at.member])
         return Diagnosis(max(int(overdue), 0), blame, ticks=overdue)

@@ -13,16 +13,14 @@ _WEIGHT, _CLIP = 0.08, 16.0
 class Mismatch(Detector):
     weight = 4.0
 
-    def __init__(self, baseline: Baseline) -> None:
-        super().__init__(baseline)
-        self._smoothed = Smoothed(_WEIGHT)
+    def __init__(self, baseline: Baseline, members: int) -> None:
+        super().__init__(baseline, members)
+        self._clipped, self._whole = Smoothed(_WEIGHT), Smoothed(_WEIGHT)
 
     def read(self, signals: Signals) -> Reading:
-        per_lag, variables = signals.contributions / (self.baseline.lags + 1), self.baseline.variables
+        per_lag = signals.contributions / (self.baseline.lags + 1)
         # The chart is clipped so that one spike cannot raise it; its evidence is not, or the variables would tie.
-        both = self._smoothed(np.concatenate([np.minimum(per_lag, _CLIP), per_lag], axis=1))
-        clipped, whole = both[:, :variables], both[:, variables:]
-        return Reading(highest(clipped), whole)
+        return Reading(highest(self._clipped(np.minimum(per_lag, _CLIP))), self._whole(per_lag))
 
     def rows_since_onset(self, past: Past, variable: int) -> int:
         """A contribution is a square, and is 1 for each lag in a normal row."""

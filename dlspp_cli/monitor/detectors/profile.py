@@ -1,78 +1,78 @@
 """What shows only over a whole phase or batch: the shrunken Mahalanobis distance of its profile."""
 
-from collections.abc import Iterable
+from math import prod
 from typing import ClassVar
 
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.detectors.base import OUT_OF_BAND, Cause, Detector, Diagnosis, Past, Reading, foremost
+from dlspp_cli.monitor.detectors.base import OUT_OF_BAND, At, Cause, Detector, Diagnosis, Past, Reading, foremost
 from dlspp_cli.monitor.norm import Distance
-from dlspp_cli.monitor.profile import Check, Profile
-from dlspp_cli.monitor.rows import TimedRows
+from dlspp_cli.monitor.profile import Check
 from dlspp_cli.monitor.signals import Signals
-from dlspp_cli.monitor.views import Entry, View
+from dlspp_cli.monitor.views import Entry, View, part_ends
 
 
 class ProfileDistance(Detector):
     least_threshold = 4.0
     weight = 10.0
-    #: It judges the views that start with one of these features.
-    judged: ClassVar[tuple[str, ...]] = ("level",)
+    #: It judges the views that start with this feature.
+    judged: ClassVar[str] = "level"
 
-    def __init__(self, baseline: Baseline) -> None:
-        super().__init__(baseline)
-        assert baseline.timing is not None
-        self._profile = Profile(
-            tuple(baseline.ends.tolist()), baseline.scalings[0].mean, baseline.timing.finish, self.judged
-        )
-        self._groups, self._first_row = np.zeros(1, np.intp), 0
-        self._farthest: dict[int, tuple[View, Distance]] = {}
+    def __init__(self, baseline: Baseline, members: int) -> None:
+        super().__init__(baseline, members)
+        self._groups = np.zeros((1, members), np.intp)
+        self._judged: list[tuple[Check, Distance]] = []
 
     def read(self, signals: Signals) -> Reading:
-        self._first_row, self._groups = self._profile.progress.rows, signals.groups
-        return self._judge(self._profile.add(TimedRows(signals.values, signals.samples, signals.ticks), signals.scores))
+        self._groups, self._judged = signals.groups, []
+        chart, evidence = np.zeros(signals.t2.shape), np.zeros(signals.values.shape)
+        for check in signals.checks:
+            if check.view.features[0] == self.judged:
+                places = check.rows, np.arange(len(check.rows))
+                distance = self.baseline.norms[check.number].distance(check.values, signals.groups[places])
+                heights, own = distance.size**2 * check.due, self._evidence(check.view, distance)
+                farther = heights > chart[places]
+                own *= (heights / np.maximum(own.max(axis=1), 1e-300))[:, None]
+                places = places[0][farther], places[1][farther]
+                chart[places], evidence[places] = heights[farther], own[farther]
+                self._judged.append((check, distance))
+        return Reading(chart, evidence)
 
-    def finish(self) -> Reading:
-        self._first_row, self._groups = self._profile.progress.rows - 1, self._groups[-1:]
-        return self._judge(self._profile.close())
+    def finish(self, last: Signals) -> Reading:
+        return self.read(last)
 
-    def diagnose(self, past: Past, row: int, blame: Floats) -> Diagnosis:
+    def diagnose(self, past: Past, at: At, blame: Floats) -> Diagnosis:
         """The fault is dated to the start of the part in which it shows most."""
-        view, distance = self._farthest[row]
-        entries, sizes = view.entries(self.baseline.variables), np.abs(distance.in_line)
-        worst, first_rows, now = int(sizes.argmax()), self._profile.progress.first_rows, self._first_row + row
-        part = (0, *self._profile.part_ends).index(entries[worst].start)
-        lasted = now - min(first_rows[min(part, len(first_rows) - 1)], now)
+        row, member, _ = at
+        there = [(check, own) for check, own in self._judged if check.due[member] and check.rows[member] == row]
+        check, distances = max(there, key=lambda judged: judged[1].size[member])
+        distance = Distance(*(each[member] for each in distances))
+        entries, sizes = check.view.entries(self.baseline.variables), np.abs(distance.in_line)
+        worst = int(sizes.argmax())
+        part = (0, *part_ends(tuple(self.baseline.ends.tolist()))).index(entries[worst].start)
+        lasted = min(age for age in check.ages[member, : part + 1].tolist() if age >= 0)
         if entries[worst].variable is None:
             return Diagnosis(lasted, blame, ticks=float(distance.away[worst]))
-        blame = self._evidence(view, distance)
+        blame = self._evidence(check.view, distances)[member]
         places = [
             max((place for place, entry in enumerate(entries) if entry.variable == variable), key=sizes.__getitem__)
             for variable in foremost(blame)
         ]
-        return Diagnosis(lasted, blame, [self._cause(entries[place], distance, place, row) for place in places])
-
-    def _judge(self, checks: Iterable[Check]) -> Reading:
-        chart, self._farthest = np.zeros(len(self._groups)), {}
-        evidence = np.zeros((len(chart), self.baseline.variables))
-        for number, row, values in checks:
-            distance = self.baseline.norms[number].distance(values, int(self._groups[row]))
-            if distance.size**2 > chart[row]:
-                self._farthest[row] = self._profile.views[number], distance
-                own = self._evidence(*self._farthest[row])
-                chart[row], evidence[row] = distance.size**2, own * (distance.size**2 / max(own.max(), 1e-300))
-        return Reading(chart, evidence)
+        group = int(self._groups[row, member])
+        return Diagnosis(lasted, blame, [self._cause(entries[place], distance, place, group) for place in places])
 
     def _evidence(self, view: View, distance: Distance) -> Floats:
+        """Members × variables."""
         shape = len(view.features), self.baseline.variables, len(view.parts)
-        return np.asarray((distance.in_line[: np.prod(shape)].reshape(shape) ** 2).sum(axis=(0, 2)))
+        squares = distance.in_line[:, : prod(shape)].reshape(-1, *shape) ** 2
+        return np.asarray(squares.cumsum(axis=1)[:, -1].cumsum(axis=2)[..., -1])
 
-    def _cause(self, entry: Entry, distance: Distance, place: int, row: int) -> Cause:
+    def _cause(self, entry: Entry, distance: Distance, place: int, group: int) -> Cause:
         feature, variable, start, end = entry
         assert variable is not None
-        away, scale = float(distance.away[place]), self.baseline.scalings[self._groups[row]].scale[start:end, variable]
+        away, scale = float(distance.away[place]), self.baseline.scalings[group].scale[start:end, variable]
         if feature == "level":
             feature = "out of band" if abs(distance.alone[place]) >= OUT_OF_BAND else "out of line"
         if feature == "spread":
@@ -84,4 +84,4 @@ class Extremes(ProfileDistance):
     """The highest and lowest values have a chart of their own, as spikes give them a heavier tail."""
 
     weight = 4.0
-    judged = ("highest",)
+    judged = "highest"

@@ -2,16 +2,17 @@
 
 import numpy as np
 
+from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.detectors.base import Detector, Reading
-from dlspp_cli.monitor.signals import Signals, complete, dot, times_phase_matrix
+from dlspp_cli.monitor.signals import Signals
 
 
 class Shift(Detector):
     weight = 10.0
 
     def read(self, signals: Signals) -> Reading:
-        precision, mean = self.baseline.slow_precision, signals.slow_mean.copy()
-        complete(mean, np.isnan(signals.values), precision, signals.phases)
-        weighted = times_phase_matrix(mean, precision, signals.phases)
-        contributions = weighted**2 / precision.diagonal(0, 1, 2)[signals.phases]
+        precision = self.baseline.slow_precision
+        mean = signals.by_phase.completed(signals.slow_mean, np.isnan(signals.values), precision)
+        weighted = signals.by_phase.times(mean, precision)
+        contributions = weighted**2 / precision.diagonal(0, 1, 2).take(signals.phases, axis=0)
         return Reading(dot(weighted, mean), contributions)

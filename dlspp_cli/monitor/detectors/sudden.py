@@ -13,11 +13,10 @@ _ROWS_RUNNING = 3
 
 
 class Sudden(Detector):
-    def __init__(self, baseline: Baseline) -> None:
-        super().__init__(baseline)
+    def __init__(self, baseline: Baseline, members: int) -> None:
+        super().__init__(baseline, members)
         self._recent = Lagged(_ROWS_RUNNING - 1)
         self._recent(np.zeros((1, 1)))  # so that a batch's first row does not count three times
 
     def read(self, signals: Signals) -> Reading:
-        recent = self._recent(signals.distance[:, None])
-        return Reading(reduce(np.minimum, recent.T), signals.contributions)
+        return Reading(reduce(np.minimum, self._recent(signals.distance)), signals.contributions)

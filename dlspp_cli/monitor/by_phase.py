@@ -1,0 +1,59 @@
+"""Arithmetic on rows that each take their own phase's matrix. The rows may have any leading axes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dlspp_cli.maths.arrays import Floats, Ints, Mask, runs
+
+
+class ByPhase:
+    """The `phases` of some rows.
+
+    One product of many rows rounds by how many there are, so each row gets its own, unless the last bits do not matter
+    and `in_bulk` is set.
+    """
+
+    def __init__(self, phases: Ints, in_bulk: bool = False) -> None:
+        self._phases, self._in_bulk = phases.ravel(), in_bulk
+        self._parts = list(rows_by_label(self._phases))
+
+    def times(self, rows: Floats, matrices: Floats) -> Floats:
+        """Each row times its phase's matrix."""
+        flat = rows.reshape(-1, rows.shape[-1]) if self._in_bulk else rows.reshape(-1, 1, rows.shape[-1])
+        products = np.empty((*flat.shape[:-1], matrices.shape[2]))
+        for phase, part in self._parts:
+            if isinstance(part, slice):
+                np.matmul(flat[part], matrices[phase], out=products[part])
+            else:
+                products[part] = flat[part] @ matrices[phase]
+        return products.reshape(*rows.shape[:-1], -1)
+
+    def completed(self, rows: Floats, missing: Mask, precision: Floats) -> Floats:
+        """What is missing takes its expected value given the rest of the row, so that a gap is evidence of nothing."""
+        if not missing.any():
+            return rows
+        columns = rows.shape[-1]
+        flat, missing = np.where(missing, 0.0, rows).reshape(-1, columns), missing.reshape(-1, columns)
+        counts = missing.sum(axis=1)
+        for count in set(counts.tolist()) - {0, columns}:
+            alike = np.flatnonzero(counts == count)
+            for chosen in np.array_split(alike, 1 + len(alike) * count * columns // 2**21):
+                gaps = missing[chosen].nonzero()[1].reshape(-1, count)
+                strips = precision[self._phases[chosen, None], gaps]
+                among_gaps = np.take_along_axis(strips, gaps[:, None, :], axis=2)
+                flat[chosen[:, None], gaps] = -np.linalg.solve(among_gaps, strips @ flat[chosen, :, None])[:, :, 0]
+        return flat.reshape(rows.shape)
+
+
+def rows_by_label(labels: Ints) -> Iterator[tuple[int, slice | Ints]]:
+    """The rows of each label: as a slice, which copies nothing, if the labels are in order."""
+    if (labels[1:] >= labels[:-1]).all():
+        return runs(labels)
+    return ((label, np.flatnonzero(labels == label)) for label in np.flatnonzero(np.bincount(labels)).tolist())
+
+
+def dot(left: Floats, right: Floats) -> Floats:
+    """Of each row with its partner."""
+    products: Floats = (left[..., None, :] @ right[..., None])[..., 0, 0]
+    return products
