@@ -1,7 +1,5 @@
 """Arithmetic on rows that each take their own phase's matrix. The rows may have any leading axes."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask, runs
@@ -16,7 +14,7 @@ class ByPhase:
 
     def __init__(self, phases: Ints, in_bulk: bool = False) -> None:
         self._phases, self._in_bulk = phases.ravel(), in_bulk
-        self._parts = list(rows_by_label(self._phases))
+        self._parts = rows_by_phase(phases)
 
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each row times its phase's matrix."""
@@ -46,11 +44,12 @@ class ByPhase:
         return flat.reshape(rows.shape)
 
 
-def rows_by_label(labels: Ints) -> Iterator[tuple[int, slice | Ints]]:
-    """The rows of each label: as a slice, which copies nothing, if the labels are in order."""
-    if (labels[1:] >= labels[:-1]).all():
-        return runs(labels)
-    return ((label, np.flatnonzero(labels == label)) for label in np.flatnonzero(np.bincount(labels)).tolist())
+def rows_by_phase(phases: Ints) -> list[tuple[int, slice | Ints]]:
+    """The flat places of each phase's rows; -1 is none. Phases that are in order get slices, which copy nothing."""
+    phases = phases.ravel()
+    if (phases[1:] >= phases[:-1]).all():
+        return [part for part in runs(phases) if part[0] >= 0]
+    return [(phase, np.flatnonzero(phases == phase)) for phase in np.flatnonzero(np.bincount(phases + 1)[1:]).tolist()]
 
 
 def dot(left: Floats, right: Floats) -> Floats:

@@ -17,7 +17,7 @@ from dlspp_cli.monitor.model import STATISTICS, combined_index
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.monitor.stack import stacks_of
-from dlspp_cli.runtime.progress import advance
+from dlspp_cli.runtime.parallel import spread
 
 #: A training batch looks abnormal this far past the alarm thresholds of the others.
 _ABNORMAL = 2.0
@@ -99,10 +99,12 @@ def calibrate(
     """
     count, structure = len(training.indices), replace(structure, components=baseline.components)
     folds = np.arange(count) % (count if count <= 20 else 10 if count <= 100 else 5)
-    by_place: dict[int, Unseen] = {}
-    for fold in range(folds.max() + 1):
-        by_place |= _hold_out(training, structure, folds == fold)
-        advance("Scoring held-out batches", (fold + 1) / (folds.max() + 1))
+    latest = np.arange(count) >= count - int(_LATEST * count)
+    held = [folds == fold for fold in range(folds.max() + 1)] + [latest] * int(latest.sum() >= _FEWEST_LATEST)
+    rounds = []
+    for own in spread(partial(_hold_out, training, structure), held):
+        rounds.append(own)
+    by_place = {place: batch for own in rounds[: folds.max() + 1] for place, batch in own.items()}
     unseen = [by_place[place] for place in range(count)]
     limits, rates = _row_limits(unseen, folds, baseline, settings)
     peaks, kinds = np.array([batch.peaks for batch in unseen]), list(DETECTORS)
@@ -119,8 +121,7 @@ def calibrate(
         for index, level, batch in zip(training.indices.tolist(), levels, unseen, strict=True)
         if level.max() > _ABNORMAL
     ]
-    latest = np.arange(count) >= count - int(_LATEST * count)
-    forward = _hold_out(training, structure, latest).values() if latest.sum() >= _FEWEST_LATEST else ()
+    forward = [batch for own in rounds[folds.max() + 1 :] for batch in own.values()]
     earlier_thresholds = thresholds_of(peaks[~latest])
     return Calibration(
         limits,

@@ -9,7 +9,7 @@ import numpy as np
 from dlspp_cli.data.phases import Ends, phase_of_samples
 from dlspp_cli.maths.arrays import Floats, window_means
 from dlspp_cli.maths.moments import Moments
-from dlspp_cli.monitor.by_phase import rows_by_label
+from dlspp_cli.monitor.by_phase import rows_by_phase
 from dlspp_cli.monitor.filters import Lagged, Smoothed
 from dlspp_cli.monitor.rows import JUMP, pauses_before
 from dlspp_cli.monitor.stack import Stack
@@ -65,8 +65,9 @@ class Contrasts:
             # The difference of the means, times the root of their weights, as a mean of fewer values is less sure.
             root = np.sqrt(recent_weight * earlier_weight * rows)
             root[root == 0] = np.nan
-            earlier *= recent_weight / root
-            contrasts.append(np.subtract(recent * (earlier_weight / root), earlier, out=earlier))
+            own = recent * (earlier_weight / root)
+            own -= earlier * (recent_weight / root)
+            contrasts.append(own)
         return contrasts
 
 
@@ -120,9 +121,9 @@ class ContrastSums:
 
     def add(self, batches: Stack, scores: Floats, scale: Floats) -> None:
         """Whole batches, with their standardized rows."""
-        phases, count = self._phase_of[batches.samples], len(self._rows)
-        self._rows += np.bincount(phases[batches.real], minlength=count)
-        parts = [part for part in rows_by_label(np.where(batches.real, phases, count).ravel()) if part[0] < count]
+        phases, real = self._phase_of[batches.samples], batches.real
+        self._rows += np.bincount(phases[real], minlength=len(self._rows))
+        parts = rows_by_phase(np.where(real, phases, -1))
         weight = np.divide(1.0, scale, out=np.zeros_like(scale), where=scale > 0)
         round_off = _ROUND_OFF * scale
         for window, contrasts in enumerate(Contrasts()(scores * scale, batches.ticks)):

@@ -9,6 +9,7 @@ import numpy as np
 from dlspp_cli.maths.arrays import Floats, Ints, window_means
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
+from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.filters import RunningTotal
 from dlspp_cli.monitor.stack import Stack
 from dlspp_cli.prepare.scaling import Scaling, scaling_of
@@ -38,12 +39,23 @@ class GroupFollower:
         scales = [scaling.scale.take(rows.samples, axis=0) for scaling in self._scalings]
         if len(scores) == 1:
             return Standardized(np.zeros(rows.samples.shape, np.intp), scores[0], scales[0])
-        every, wide = np.array(scores), np.array(scales)
-        # Student's heavy tails keep one faulty variable from choosing the group.
-        misfits = np.nan_to_num(2 * np.log(3 + every * every) + np.log(wide / wide[0]))
-        groups = self._misfits((misfits.cumsum(axis=3)[..., -1] * rows.real).swapaxes(0, 1)).argmin(axis=1)
-        chosen = groups, *np.indices(groups.shape, sparse=True)
-        return Standardized(groups, every[chosen], wide[chosen])
+        misfits = np.stack([_misfits(*own, scales[0]) for own in zip(scores, scales, strict=True)], axis=2)
+        groups = self._misfits(misfits * rows.real[..., None]).argmin(axis=2)
+        for group in range(1, len(scores)):
+            chosen = (groups == group).nonzero()
+            scores[0][chosen], scales[0][chosen] = scores[group][chosen], scales[group][chosen]
+        return Standardized(groups, scores[0], scales[0])
+
+
+def _misfits(scores: Floats, scale: Floats, unit: Floats) -> Floats:
+    """Minus each row's log-likelihood. Student's heavy tails keep one faulty variable from choosing the group."""
+    terms = np.square(scores)
+    terms += 3
+    np.square(terms, out=terms)
+    with np.errstate(invalid="ignore"):  # a cell that is not judged counts as a gap
+        terms *= scale / unit
+    terms[np.isnan(terms)] = 1.0
+    return dot(np.log(terms, out=terms), np.ones(terms.shape[2]))
 
 
 def group_scalings(cells: Sequence[Moments], textbook: bool) -> tuple[Scaling, ...]:

@@ -1,6 +1,6 @@
 """Learning a baseline from normal batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -8,24 +8,21 @@ import numpy as np
 
 from dlspp_cli.data.phases import Ends, phase_of_samples
 from dlspp_cli.maths.arrays import Floats, Ints, median
-from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
-from dlspp_cli.monitor.baseline import PARTS_OF_NAT, SLOW_CLIP, SLOW_WEIGHT, Baseline
-from dlspp_cli.monitor.by_phase import rows_by_label
+from dlspp_cli.monitor.baseline import SLOW_WEIGHT, Baseline
 from dlspp_cli.monitor.contrasts import ContrastSums
-from dlspp_cli.monitor.filters import Lagged, Smoothed
 from dlspp_cli.monitor.groups import GroupFollower, group_scalings
 from dlspp_cli.monitor.norm import Norm
 from dlspp_cli.monitor.profile import whole_profiles
 from dlspp_cli.monitor.progress import Timing
+from dlspp_cli.monitor.row_sums import RowSums
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.stack import Stack, stacks_of
 from dlspp_cli.monitor.views import views_of
 from dlspp_cli.prepare.scaling import Scaling
 
 KEPT_VARIANCE = 0.9
-_MOST_SURPRISE = 2.0  # nats for one repeat
 #: No direction is taken to have less than this share of a variable's variance.
 _RIDGE = 0.01
 #: Contrasts and profiles are learned from at most this many batches.
@@ -95,7 +92,7 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     some = training.select(profiled)
     timing = Timing.learn(structure.timed_ends, some.stacks(), some.groups)
     course = scalings[0].mean
-    sums, changes, profiles = _Sums(ends, course.shape[1], structure.lags), ContrastSums(ends, scalings[0]), []
+    sums, changes, profiles = RowSums(ends, course.shape[1], structure.lags), ContrastSums(ends, scalings[0]), []
     waiting = np.concatenate([places[profiled], places[~profiled]])
     for rows in chain(some.stacks(), training.select(~profiled).stacks()):
         own, waiting = waiting[: len(rows.lengths)], waiting[len(rows.lengths) :]
@@ -123,10 +120,10 @@ def _cells(rows: Stack, samples: int) -> Moments:
     return Moments.of_groups(rows.values[rows.real], rows.samples[rows.real], samples)
 
 
-def _of_rows(sums: "_Sums", scalings: tuple[Scaling, ...], structure: Structure) -> Baseline:
+def _of_rows(sums: RowSums, scalings: tuple[Scaling, ...], structure: Structure) -> Baseline:
     variables = sums.slow.shape[1]
     divisor = np.maximum(sums.rows - 1, 1)[:, None, None]
-    covariance, slow = sums.scatter / divisor, sums.slow / divisor
+    covariance, slow = sums.scatter() / divisor, sums.slow / divisor
     eigenvalues, loadings = principal_axes(covariance)
     eigenvalues *= has_variance(eigenvalues)
     kept = _kept(eigenvalues, structure.components)
@@ -147,47 +144,6 @@ def _of_rows(sums: "_Sums", scalings: tuple[Scaling, ...], structure: Structure)
         _inverse(slow, slow_ridge),
         sums.surprise(),
     )
-
-
-class _Sums:
-    """Statistics that add over batches, for each phase."""
-
-    def __init__(self, ends: Sequence[int], variables: int, lags: int) -> None:
-        self._phase_of, self._lags = phase_of_samples(ends), lags
-        phases, columns = len(ends), variables * (lags + 1)
-        self.rows, self.batches = np.zeros(phases, np.intp), np.zeros(phases, np.intp)
-        self.scatter, self.slow = np.zeros((phases, columns, columns)), np.zeros((phases, variables, variables))
-        self._repeats, self._second_repeats = np.zeros((2, phases, variables))
-
-    def add(self, batches: Stack, scores: Floats) -> None:
-        count, variables = len(self.rows), scores.shape[2]
-        phases = np.where(batches.real, self._phase_of[batches.samples], count)
-        if np.isnan(scores).any():  # training may look ahead across a gap; scoring never does
-            scores = np.nan_to_num(bridged(scores.reshape(len(scores), -1))).reshape(scores.shape)
-        lags = [rows.reshape(-1, variables) for rows in Lagged(self._lags)(scores)]
-        slow = Smoothed(SLOW_WEIGHT)(scores.clip(-SLOW_CLIP, SLOW_CLIP)).reshape(-1, variables)
-        repeats = np.zeros((len(scores) + 1, *scores.shape[1:]), bool)
-        repeats[2:] = batches.values[1:] == batches.values[:-1]
-        before, again = repeats[:-1].reshape(-1, variables), repeats[1:].reshape(-1, variables)
-        visited = np.zeros((count + 1, phases.shape[1]), bool)
-        visited[phases, np.arange(phases.shape[1])] = True
-        self.batches += visited[:count].sum(axis=1)
-        for phase, part in rows_by_label(phases.ravel()):
-            if phase == count:
-                continue
-            lagged = np.concatenate([rows[part] for rows in lags], axis=1)
-            self.rows[phase] += len(lagged)
-            self.scatter[phase] += lagged.T @ lagged
-            self.slow[phase] += (means := slow[part]).T @ means
-            if (repeated := before[part]).any():
-                self._repeats[phase] += repeated.sum(axis=0)
-                self._second_repeats[phase] += (repeated & again[part]).sum(axis=0)
-
-    def surprise(self) -> Ints:
-        """Minus the logarithm of the chance that a value which was just repeated is repeated again."""
-        any_repeat = (self._repeats + 1) / (self.rows[:, None] + 1)
-        chance = (self._second_repeats + any_repeat) / (self._repeats + 1)
-        return (PARTS_OF_NAT * np.minimum(-np.log(chance), _MOST_SURPRISE)).astype(np.intp)
 
 
 def _kept(eigenvalues: Floats, wanted: Ints | None) -> Ints:
