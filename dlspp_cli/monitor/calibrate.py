@@ -11,13 +11,15 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.charts import Charts
 from dlspp_cli.monitor.detectors import DETECTORS
-from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline, learning_bytes
 from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.monitor.stack import stacks_of
-from dlspp_cli.runtime.parallel import spread
+from dlspp_cli.runtime.limits import MAX_BYTES
+from dlspp_cli.runtime.parallel import ahead, cores
+from dlspp_cli.runtime.progress import advance
 
 #: A training batch looks abnormal this far past the alarm thresholds of the others.
 _ABNORMAL = 2.0
@@ -102,8 +104,9 @@ def calibrate(
     latest = np.arange(count) >= count - int(_LATEST * count)
     held = [folds == fold for fold in range(folds.max() + 1)] + [latest] * int(latest.sum() >= _FEWEST_LATEST)
     rounds = []
-    for own in spread(partial(_hold_out, training, structure), held):
+    for own in (ahead if _suits_threads(baseline) else map)(partial(_hold_out, training, structure), held):
         rounds.append(own)
+        advance("Scoring held-out batches", len(rounds) / len(held))
     by_place = {place: batch for own in rounds[: folds.max() + 1] for place, batch in own.items()}
     unseen = [by_place[place] for place in range(count)]
     limits, rates = _row_limits(unseen, folds, baseline, settings)
@@ -138,6 +141,15 @@ def calibrate(
 def usual_peaks(peaks: Floats) -> Floats:
     """The geometric mean of each chart's peaks, of which those far below any threshold count alike."""
     return np.asarray(np.exp(np.log(np.maximum(peaks, _LEAST / 2)).mean(axis=0)))
+
+
+def _suits_threads(baseline: Baseline) -> bool:
+    """Each thread learns a baseline of its own, and all of them must fit in the memory."""
+    return (
+        1
+        < cores()
+        <= MAX_BYTES / learning_bytes(len(baseline.ends), baseline.precision.shape[1], len(baseline.phase_of))
+    )
 
 
 def _hold_out(training: Training, structure: Structure, held: np.ndarray) -> dict[int, Unseen]:

@@ -33,19 +33,18 @@ class Lagged:
 
 
 class Smoothed:
-    """The exponentially weighted mean, which starts at 0. Several `weights` give rows × weights × members × variables.
+    """The exponentially weighted mean of rows × members × variables, which starts at 0.
 
     The recursion is unrolled into a running sum of ever larger terms, which is scaled back after each block of rows.
     """
 
-    def __init__(self, weights: float | tuple[float, ...]) -> None:
-        self._growth, self._shrinkage = _factors(weights)
+    def __init__(self, weight: float) -> None:
+        self._growth, self._shrinkage = _factors(weight)
         self._sum: Floats | float = 0.0
         self._place = 0
 
     def __call__(self, rows: Floats) -> Floats:
-        rows = rows[:, None] if self._growth.ndim > rows.ndim else rows
-        means, done = np.empty((len(rows), *self._growth.shape[1:-2], *rows.shape[-2:])), 0
+        means, done = np.empty(rows.shape), 0
         while done < len(rows):
             places = slice(self._place, min(self._place + len(rows) - done, _BLOCK))
             block = slice(done, done := done + places.stop - places.start)
@@ -59,9 +58,9 @@ class Smoothed:
 
 
 @cache
-def _factors(weights: float | tuple[float, ...]) -> tuple[Floats, Floats]:
-    growth = np.power.outer(1 - np.array(weights), -np.arange(1.0, _BLOCK + 1)).T
-    return growth[..., None, None], (weights / growth)[..., None, None]
+def _factors(weight: float) -> tuple[Floats, Floats]:
+    growth = (1 - weight) ** -np.arange(1.0, _BLOCK + 1)[:, None, None]
+    return growth, weight / growth
 
 
 class RunningTotal:

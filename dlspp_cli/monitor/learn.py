@@ -11,7 +11,7 @@ from dlspp_cli.maths.arrays import Floats, Ints, median
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
 from dlspp_cli.monitor.baseline import SLOW_WEIGHT, Baseline
-from dlspp_cli.monitor.contrasts import ContrastSums
+from dlspp_cli.monitor.contrast_sums import ContrastSums
 from dlspp_cli.monitor.groups import GroupFollower, group_scalings
 from dlspp_cli.monitor.norm import Norm
 from dlspp_cli.monitor.profile import whole_profiles
@@ -76,6 +76,11 @@ class Structure:
         return np.array(sorted({*self.ends, *self.step_ends}))
 
 
+def learning_bytes(phases: int, columns: int, rows: int) -> float:
+    """About the memory that a baseline takes to learn and to try, with so many lagged columns and rows in a batch."""
+    return 8.0 * columns * (16 * columns * phases + 8 * rows)
+
+
 def learn_baseline(training: Training, structure: Structure) -> Baseline:
     """Unless the components are given, each phase keeps 90% of its variance."""
     ends = structure.ends
@@ -115,7 +120,7 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
 
 
 def _cells(rows: Stack, samples: int) -> Moments:
-    if rows.in_step and len(rows.samples) == samples:
+    if rows.keeps_to(samples):
         return Moments.of(rows.values.swapaxes(0, 1))
     return Moments.of_groups(rows.values[rows.real], rows.samples[rows.real], samples)
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.align.sampling import HOLE
-from dlspp_cli.data.phases import Ends
+from dlspp_cli.data.phases import Ends, spans
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
+from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.progress import Progress
 from dlspp_cli.monitor.rows import pauses_before
 from dlspp_cli.monitor.stack import Stack
@@ -42,13 +43,14 @@ class Profile:
     """
 
     def __init__(self, ends: Ends, course: Floats, finish: int, members: int) -> None:
-        self._views, self._part_ends = views_of(ends), part_ends(ends)
+        self._views, self._phases, self._part_ends = views_of(ends), spans(ends), part_ends(ends)
         self._progress, self._members = Progress(np.array(self._part_ends), members), np.arange(members)
         self._grid = np.full((members, *course.shape), np.nan, np.float32)
         self._extremes = _Extremes(course, members)
         self._checked_at = sorted((sample, phase) for phase, sample in enumerate([*ends[:-1], finish]))
         self._last_rows = np.zeros(members, np.intp)
-        self._features: dict[tuple[tuple[int, int], ...], _Features] = {}
+        #: By the samples of a phase, until more rows stand at those.
+        self._features: dict[tuple[int, int], _Features] = {}
 
     def add(self, rows: Stack, scores: Floats, regardless: bool = False) -> list[Check]:
         """The checks that these rows make due, or all `regardless`. One that is not due is of a member's last row."""
@@ -77,9 +79,10 @@ class Profile:
         if count := int((until - taken).max()):
             places = np.minimum(taken + np.arange(1, count + 1)[:, None], until) * len(taken) + self._members
             own, values = (each.reshape(-1, each.shape[2]).take(places, axis=0) for each in (scores, rows.values))
-            self._grid[self._members, rows.samples.take(places)] = own.clip(-1e30, 1e30, out=own)
+            self._grid[self._members, samples := rows.samples.take(places)] = own.clip(-1e30, 1e30, out=own)
             self._extremes.add(values)
-            self._features = {}
+            earliest = samples.min()
+            self._features = {span: known for span, known in self._features.items() if span[1] <= earliest}
 
     def _checks(self, phase: int | None, due: Mask, rows: Ints, rows_of_batch: Ints, ticks: Floats) -> list[Check]:
         durations, ages = self._progress.durations(ticks), rows_of_batch[:, None] - self._progress.first_rows
@@ -90,12 +93,11 @@ class Profile:
         ]
 
     def _values(self, view: View, durations: Floats) -> Floats:
-        starts, (first, *_, end) = (0, *self._part_ends), (edge for part in view.parts for edge in part)
-        own = slice(starts.index(first), starts.index(end))
-        parts = tuple(zip(starts[own], self._part_ends[own], strict=True))
-        if parts not in self._features:
-            self._features[parts] = _Features.of(self._grid[:, first:end], parts)
-        features, durations = self._features[parts], durations[:, own]
+        first, end = view.parts[0][0], view.parts[-1][1]
+        of_phases = [self._features_of(span) for span in self._phases if first <= span[0] < end]
+        features = _Features(*np.concatenate(of_phases, axis=3))
+        parts = self._parts_of(first, end)
+        durations = durations[:, self._part_ends.index(parts[0][1]) :][:, : len(parts)]
         if view.parts != parts:
             features, durations = features.of_whole(parts), durations.sum(axis=1, keepdims=True)
         if "highest" in view.features:
@@ -104,6 +106,14 @@ class Profile:
             columns = [getattr(features, feature) for feature in view.features]
         enough = np.where(features.share[:, None] < _ENOUGH, np.nan, np.stack(columns, axis=1))
         return np.concatenate([enough.reshape(len(enough), -1), *[durations] * view.timed], axis=1)
+
+    def _features_of(self, phase: tuple[int, int]) -> "_Features":
+        if phase not in self._features:
+            self._features[phase] = _Features.of(self._grid[:, slice(*phase)], self._parts_of(*phase))
+        return self._features[phase]
+
+    def _parts_of(self, first: int, end: int) -> tuple[tuple[int, int], ...]:
+        return tuple(part for part in spans(self._part_ends) if first <= part[0] < end)
 
 
 class _Features(NamedTuple):
@@ -131,7 +141,7 @@ class _Features(NamedTuple):
     def of_whole(self, parts: tuple[tuple[int, int], ...]) -> "_Features":
         """The share and the level in all the parts together."""
         weights = self.share * _lengths(parts) / sum(_lengths(parts))
-        share, total = (terms.cumsum(axis=2)[..., -1:] for terms in (weights, weights * self.level))
+        share, total = (dot(weights, terms)[..., None] for terms in (np.ones(len(parts)), self.level))
         return self._replace(share=share, level=total / np.maximum(share, _ENOUGH))
 
 

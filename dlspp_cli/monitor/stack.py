@@ -12,7 +12,7 @@ from dlspp_cli.prepare.scaling import PlacedRows
 Item = TypeVar("Item")
 
 #: A stack holds about this many values: enough to outweigh the calls, and few enough to stay in the cache.
-_VALUES = 160_000
+_VALUES = 320_000
 
 
 class Stack(NamedTuple):
@@ -48,11 +48,9 @@ class Stack(NamedTuple):
         """Rows × members: those that are no padding."""
         return np.arange(len(self.samples))[:, None] < self.lengths
 
-    @property
-    def in_step(self) -> bool:
-        """Whether the members stand at the same samples, and at a new one in each row."""
-        first = self.samples[:, :1]
-        return bool((first[1:] > first[:-1]).all() and (self.samples == first).all() and self.real[-1].all())
+    def keeps_to(self, samples: int) -> bool:
+        """Whether every member has one row at each of so many samples, in turn."""
+        return bool((self.lengths == samples).all() and (self.samples == np.arange(samples)[:, None]).all())
 
 
 def stackable(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

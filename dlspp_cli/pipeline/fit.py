@@ -19,7 +19,7 @@ from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.calibrate import Calibration, calibrate
 from dlspp_cli.monitor.drift import measure_drift
 from dlspp_cli.monitor.fingerprint import Fingerprint
-from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline, learning_bytes
 from dlspp_cli.monitor.model import STATISTICS, Model
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
@@ -53,7 +53,7 @@ def fit_model(
     ends, lags, reasons, notes = _phases(aligned, search, boundaries)
     columns = len(batches.variables) * (lags + 1)
     require_memory(
-        8.0 * columns * (16 * columns * len(ends) + 8 * max(batches.lengths)),
+        learning_bytes(len(ends), columns, max(batches.lengths)),
         f"Monitoring {len(batches.variables):,} variables with {lags} lags in {counted(len(ends), 'phase')}",
         "Name fewer variables with --variables, or lower --lags or --phases.",
     )
@@ -155,7 +155,7 @@ def placing(batches: Batches, alignment: Alignment) -> Callable[[int], TimedRows
         if index in kept:
             return kept[index]._replace(values=batch.values)
         ticks, samples = alignment.follow()(batch)
-        rows = TimedRows(np.ascontiguousarray(batch.values), samples, ticks)
+        rows = TimedRows(np.ascontiguousarray(batch.values) if small else batch.values, samples, ticks)
         if small or alignment.tracker.slow:
             kept[index] = rows if small else rows._replace(values=np.empty(0))
         return rows
