@@ -20,17 +20,19 @@ _NOTES_TOLD = 5
 
 
 @contextmanager
-def ending_input_on_signals(live: bool) -> Iterator[list[int]]:
-    """Ctrl-C, a service manager or a closed terminal ends a live stream, and must leave the JSON and the output
-    folder complete. Gives the signals that came.
+def ending_input_on_signals(live: bool, saving: bool) -> Iterator[list[int]]:
+    """A service manager or a closed terminal ends the input, and must leave the JSON and the output folder complete.
+    So does Ctrl-C on a live stream, which has no other end. Gives the signals that came.
     """
     caught: list[int] = []
 
     def end_input(number: int, _: object) -> None:
         caught.append(number)
-        _end_input()
+        if sys.stdin:
+            _end_input()
 
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if live and hasattr(signal, name)]
+    names = ["SIGINT"] * live + ["SIGTERM", "SIGHUP"] * (live or saving)
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     # One that the user had ignored, as nohup does, stays so.
     usual = {
         number: signal.signal(number, end_input) for number in numbers if signal.getsignal(number) != signal.SIG_IGN

@@ -1,5 +1,6 @@
 """`dlspp monitor`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -80,8 +81,11 @@ def monitor(
     fitted = read_model(model)
     live = is_live(fitted, data, read)
     printer, result = ScorePrinter(fitted, format, live, str(model)), MonitorResult(fitted, Origin(data), str(model))
-    with ending_input_on_signals(live) as signals:
-        for update in watch_stream(fitted, read, finished) if live else watch_batches(fitted, data, read, finished):
+    with ending_input_on_signals(live, bool(output)) as signals:
+        stopped = partial(bool, signals)
+        for update in (
+            watch_stream(fitted, read, finished) if live else watch_batches(fitted, data, read, finished, stopped)
+        ):
             printer.add(update)
             if output:
                 result.add(update)

@@ -47,6 +47,8 @@ class ByPhase:
 def rows_by_phase(phases: Ints) -> list[tuple[int, slice | Ints]]:
     """The flat places of each phase's rows; -1 is none. Phases that are in order get slices, which copy nothing."""
     phases = phases.ravel()
+    if len(phases) == 1 and phases[0] >= 0:
+        return [(int(phases[0]), slice(None))]
     if (phases[1:] >= phases[:-1]).all():
         return [part for part in runs(phases) if part[0] >= 0]
     return [(phase, np.flatnonzero(phases == phase)) for phase in np.flatnonzero(np.bincount(phases + 1)[1:]).tolist()]

@@ -40,6 +40,15 @@ class Readings(NamedTuple):
         """For each detector, rows × variables."""
         return [reading.evidence[: len(self.signals.t2), self.member] for reading in self.of_stack.by_detector]
 
+    def by_itself(self) -> "Readings":
+        """The same without the other members, whose memory can then be freed."""
+        if self.of_stack.charts.shape[2] == 1:
+            return self
+        own = slice(len(self.signals.t2)), np.array([self.member])
+        by_detector = [Reading(chart[own], evidence[own]) for chart, evidence in self.of_stack.by_detector]
+        signals = self.of_stack.signals.at(*own)._replace(checks=[])
+        return StackReadings.of(signals, by_detector).of_member(0, len(signals.t2))
+
 
 class Charts:
     """Takes the rows of a stack of so many `members` in order, and runs the detectors of the given `kinds`.
@@ -55,7 +64,7 @@ class Charts:
 
     def read(self, rows: Stack) -> StackReadings:
         signals = self._signals(rows)
-        self._last = signals.at(rows.lengths[None] - 1, self._members)
+        self._last = signals if len(rows.samples) == 1 else signals.at(rows.lengths[None] - 1, self._members)
         return StackReadings.of(signals, [detector.read(signals) for detector in self.detectors])
 
     def finish(self) -> StackReadings:

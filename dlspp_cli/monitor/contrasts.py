@@ -1,13 +1,13 @@
 """How a batch's latest rows differ from its earlier ones. Its own offset or slow wander cancels in that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats
-from dlspp_cli.monitor.filters import Lagged, Smoothed
+from dlspp_cli.maths.arrays import Floats, Ints, Mask
+from dlspp_cli.monitor.filters import BLOCK, Lagged, Smoothed
 from dlspp_cli.monitor.rows import JUMP, pauses_before
 
 #: Each contrast is the mean of so many latest rows, less a mean of those before in which the newest has this weight.
@@ -17,6 +17,8 @@ WINDOW_ROWS, WINDOW_WEIGHTS = (1, 4, 10), (0.6, 0.3, 0.1)
 CONTRASTS = len(WINDOW_ROWS)
 #: So many lost rows leave nothing of the earlier ones in any mean.
 _FORGOTTEN = 50
+#: After so many rows without a gap, the weights repeat with the filter's blocks, down to the last bit.
+_SETTLED = 2 * BLOCK
 
 
 class Contrasts:
@@ -24,7 +26,7 @@ class Contrasts:
 
     def __init__(self) -> None:
         self._last_three, self._ticks = Lagged(2), np.full(1, np.nan)
-        self._sums, self._weights, self._had_gaps = _WindowSums(), _WindowSums(), False
+        self._sums, self._factors = _WindowSums(), _Factors()
 
     def __call__(self, deviations: Floats, ticks: Floats) -> Iterator[Floats]:
         pauses, self._ticks = pauses_before(ticks, self._ticks), ticks[-1].copy()
@@ -41,20 +43,47 @@ class Contrasts:
         steady, upper = np.minimum(first, second), np.maximum(first, second)
         np.maximum(steady, np.minimum(upper, third, out=upper), out=steady)
         gaps = np.isnan(steady)
-        self._had_gaps |= bool(gaps.any())
-        if self._had_gaps:
-            own_gaps = np.isnan(deviations)
-            steady[gaps], deviations = 0.0, np.where(own_gaps, 0.0, deviations)
-            weights = self._weights(1.0 - gaps, 1.0 - own_gaps)
-        else:  # one column has the weights of all
-            weights = self._weights(*np.ones((2, len(steady), 1, 1)))
-        windows = zip(WINDOW_ROWS, self._sums(steady, deviations), weights, strict=True)
-        for rows, (recent, earlier), (recent_weight, earlier_weight) in windows:
-            # The difference of the means, times the root of their weights, as a mean of fewer values is less sure.
-            root = np.sqrt(recent_weight * earlier_weight * rows)
-            root[root == 0] = np.nan
-            earlier *= recent_weight / root
-            yield np.subtract(recent * (earlier_weight / root), earlier, out=earlier)
+        factors = self._factors(gaps, deviations)
+        if gaps.any():
+            steady[gaps], deviations = 0.0, np.where(np.isnan(deviations), 0.0, deviations)
+        for (recent, earlier), (of_recent, of_earlier) in zip(self._sums(steady, deviations), factors, strict=True):
+            earlier *= of_earlier
+            yield np.subtract(recent * of_recent, earlier, out=earlier)
+
+
+class _Factors:
+    """What each window's two sums are multiplied by. Until a gap comes, that is the same for every batch."""
+
+    def __init__(self) -> None:
+        self._rows = 0
+        self._weights: _WindowSums | None = None
+
+    def __call__(self, steady_gaps: Mask, deviations: Floats) -> Iterable[Iterable[Floats]]:
+        if self._weights is None:
+            if not steady_gaps.any():
+                first, self._rows = self._rows, self._rows + len(deviations)
+                return _factors_without_gaps().take(_like_row(np.arange(first, self._rows)), axis=2)
+            self._weights = _WindowSums()
+            if self._rows:
+                list(self._weights(*np.ones((2, _like_row(self._rows), 1, 1))))
+        return _factors(self._weights(np.where(steady_gaps, 0.0, 1.0), np.where(np.isnan(deviations), 0.0, 1.0)))
+
+
+def _factors(weights: Iterable[tuple[Floats, Floats]]) -> Iterator[tuple[Floats, Floats]]:
+    """They give the difference of the means, times the root of their weights: a mean of fewer values is less sure."""
+    for rows, (recent, earlier) in zip(WINDOW_ROWS, weights, strict=True):
+        root = np.sqrt(recent * earlier * rows)
+        root[root == 0] = np.nan
+        yield earlier / root, recent / root
+
+
+@cache
+def _factors_without_gaps() -> Floats:
+    return np.array(list(_factors(_WindowSums()(*np.ones((2, _SETTLED + BLOCK, 1, 1))))))
+
+
+def _like_row(rows: Ints | int) -> Ints:
+    return np.asarray(np.minimum(rows, _SETTLED + rows % BLOCK))
 
 
 class _WindowSums:

@@ -1,13 +1,12 @@
 """Filters that remember a stack's past. Each gives the same bits whether rows come singly or all at once."""
 
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 
-_BLOCK = 512
+BLOCK = 512
 #: From rows of this many values, a call for each row is quicker than NumPy's walk down each column.
 _WIDE = 150
 
@@ -44,22 +43,24 @@ class Smoothed:
         self._place = 0
 
     def __call__(self, rows: Floats) -> Floats:
-        means, done = np.empty(rows.shape), 0
-        while done < len(rows):
-            places = slice(self._place, min(self._place + len(rows) - done, _BLOCK))
-            block = slice(done, done := done + places.stop - places.start)
-            sums = np.multiply(rows[block], self._growth[places], out=means[block])
+        parts = []
+        while len(rows):
+            places = slice(self._place, self._place + len(rows))
+            growth = self._growth[places]
+            sums = rows[: len(growth)] * growth
             sums[0] += self._sum
             _accumulate(np.add, sums)
-            self._place = places.stop % _BLOCK
-            self._sum = sums[-1].copy() if self._place else sums[-1] / self._growth[-1]
+            self._place = (self._place + len(sums)) % BLOCK
+            self._sum = sums[-1].copy() if self._place else sums[-1] / growth[-1]
             sums *= self._shrinkage[places]
-        return means
+            parts.append(sums)
+            rows = rows[len(sums) :]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 @cache
 def _factors(weight: float) -> tuple[Floats, Floats]:
-    growth = (1 - weight) ** -np.arange(1.0, _BLOCK + 1)[:, None, None]
+    growth = (1 - weight) ** -np.arange(1.0, BLOCK + 1)[:, None, None]
     return growth, weight / growth
 
 
@@ -93,9 +94,9 @@ class Streak:
 
 def _accumulate(operation: np.ufunc, rows: np.ndarray) -> np.ndarray:
     """Down the rows, in place."""
-    if rows[0].size < _WIDE:
+    if len(rows) > 1 and rows[0].size < _WIDE:
         operation.accumulate(rows, out=rows)
     else:
-        for before, row in pairwise(rows):
-            operation(before, row, out=row)
+        for place in range(1, len(rows)):
+            operation(rows[place - 1], row := rows[place], out=row)
     return rows

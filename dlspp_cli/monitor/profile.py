@@ -56,7 +56,7 @@ class Profile:
         """The checks that these rows make due, or all `regardless`. One that is not due is of a member's last row."""
         progress, checks = self._progress, []
         before, seen, last = progress.reached, progress.rows, rows.lengths - 1
-        self._extremes.note_gaps(rows)
+        self._extremes.find_holes(rows)
         reached, taken = progress.advance(rows.samples, rows.ticks), np.full(len(last), -1)
         least, most = int(before.min()), int(progress.reached.max())
         for sample, phase in self._checked_at:
@@ -77,10 +77,13 @@ class Profile:
     def _take(self, rows: Stack, scores: Floats, taken: Ints, until: Ints) -> None:
         """Each member's rows after those `taken`. One that has fewer than another takes its last again."""
         if count := int((until - taken).max()):
-            places = np.minimum(taken + np.arange(1, count + 1)[:, None], until) * len(taken) + self._members
-            own, values = (each.reshape(-1, each.shape[2]).take(places, axis=0) for each in (scores, rows.values))
-            self._grid[self._members, samples := rows.samples.take(places)] = own.clip(-1e30, 1e30, out=own)
-            self._extremes.add(values)
+            own, values, samples = scores, rows.values, rows.samples
+            if len(samples) > 1:
+                places = np.minimum(taken + np.arange(1, count + 1)[:, None], until) * len(taken) + self._members
+                own, values = (each.reshape(-1, each.shape[2]).take(places, axis=0) for each in (own, values))
+                samples = samples.take(places)
+            self._grid[self._members, samples] = own.clip(-1e30, 1e30)
+            self._extremes.add(values, samples, until)
             earliest = samples.min()
             self._features = {span: known for span, known in self._features.items() if span[1] <= earliest}
 
@@ -155,18 +158,24 @@ class _Extremes:
         self._values = np.full((members, 2, course.shape[1]), np.nan)
         self._missed = np.zeros((members, *course.shape), bool)
         self._last_samples, self._last_ticks = np.zeros(members, np.intp), np.zeros(members)
+        self._holes: list[tuple[int, int, slice]] = []
 
-    def add(self, values: Floats) -> None:
+    def add(self, values: Floats, samples: Ints, until: Ints) -> None:
+        """The next rows, which go `until` one of the stack's rows for each member."""
         for side, further in enumerate((np.fmax, np.fmin)):
-            self._values[:, side] = further(self._values[:, side], further.reduce(values))
+            further(so_far := self._values[:, side], further.reduce(values), out=so_far)
+        if (gaps := np.isnan(values)).any():
+            rows, members, variables = gaps.nonzero()
+            self._missed[members, samples[rows, members], variables] = True
+        for row, member, lost in self._holes:
+            self._missed[member, lost] |= row <= until[member]
 
-    def note_gaps(self, rows: Stack) -> None:
-        if (gaps := np.isnan(rows.values)).any():
-            row, member, variable = gaps.nonzero()
-            self._missed[member, rows.samples[row, member], variable] = True
+    def find_holes(self, rows: Stack) -> None:
+        """The samples that were lost before any of these rows, which `add` is about to get."""
+        self._holes = []
         for row, member in zip(*(pauses_before(rows.ticks, self._last_ticks) > HOLE).nonzero(), strict=True):
             before = rows.samples[row - 1] if row else self._last_samples
-            self._missed[member, before[member] : rows.samples[row, member]] = True
+            self._holes.append((row, member, slice(before[member], rows.samples[row, member])))
         self._last_samples, self._last_ticks = rows.samples[-1].copy(), rows.ticks[-1].copy()
 
     def known(self, grid: np.ndarray) -> Floats:

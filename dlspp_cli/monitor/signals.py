@@ -99,6 +99,6 @@ class SignalMaker:
 
 def highest(rows: Floats) -> Floats:
     """Each row's largest entry."""
-    if rows.shape[-1] >= _SHORT_AXIS:
+    if rows.shape[-1] >= _SHORT_AXIS or rows.size == rows.shape[-1]:
         return np.asarray(rows.max(axis=-1))
     return np.asarray(rows.reshape(-1, rows.shape[-1]).T.copy().max(axis=0).reshape(rows.shape[:-1]))

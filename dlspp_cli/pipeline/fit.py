@@ -27,7 +27,6 @@ from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.partition import find_phases
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.boundaries import Boundaries
-from dlspp_cli.review.course import choose_examples, resolution_of
 from dlspp_cli.review.drift import production_order
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.limits import require_memory
@@ -58,8 +57,7 @@ def fit_model(
         "Name fewer variables with --variables, or lower --lags or --phases.",
     )
     steps = aligned.step_ends if aligned.method == "step" else ()
-    examples = aligned.cube.load(choose_examples(aligned.cube, np.zeros(len(batches), np.intp)))
-    structure = Structure(ends, lags, steps, settings.limits == "theory", resolution_of(batches, examples))
+    structure = Structure(ends, lags, steps, settings.limits == "theory", history.resolution)
     training = _training(history, structure)
     chosen = training.select(even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0])
     baseline = learn_baseline(replace(training, load=_with_progress(training)), structure)

@@ -12,11 +12,13 @@ from dlspp_cli.align.fit import align
 from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.cube import Cube
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.read.as_trained import read_as_trained
 from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import fold, require
 from dlspp_cli.read.steps import without_step
+from dlspp_cli.review.course import choose_examples, resolution_of
 from dlspp_cli.review.settings import ScreenSettings
 from dlspp_cli.review.verdicts import Finding, Verdicts, judge
 from dlspp_cli.review.wild import WildRows, mended_cube, wild_rows, with_gaps_for
@@ -64,6 +66,18 @@ class History:
         """What a monitor learns from."""
         batches = self.normal.batches
         return with_gaps_for(batches, self.wild) if self._rarely_wild else batches
+
+    @property
+    def resolution(self) -> Floats:
+        """The step that each of the normal batches' variables is rounded to. The screening has usually found it."""
+        batches, cube = self.normal.batches, self.normal.cube
+        if (
+            self.verdicts
+            and self.verdicts.resolution is not None
+            and batches.variables == self.screened.batches.variables
+        ):
+            return self.verdicts.resolution
+        return resolution_of(batches, cube.load(choose_examples(cube, np.zeros(len(batches), np.intp))))
 
     @property
     def _rarely_wild(self) -> bool:

@@ -1,7 +1,7 @@
 """A model and data in, scores out: from files many batches at a time, and from a stream as the rows arrive."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,8 +45,17 @@ class Update(NamedTuple):
         return [*self.notes, *(note for run in self.closed for note in run.notes)]
 
 
-def watch_batches(model: Model, source: Any, reading: ReadSettings, finished: bool = False) -> Iterator[Update]:
-    """Score whatever `read_batches` takes or gives. Unless the batches are known to be `finished`, they may not be."""
+def watch_batches(
+    model: Model,
+    source: Any,
+    reading: ReadSettings,
+    finished: bool = False,
+    stopped: Callable[[], bool] = lambda: False,
+) -> Iterator[Update]:
+    """Score whatever `read_batches` takes or gives. Unless the batches are known to be `finished`, they may not be.
+
+    Once it is `stopped`, it takes up no more batches.
+    """
     batches, absent = read_as_trained(source, reading, model.expected)
     yield Update(notes=batches.notes)
     recent: deque[RunningBatch] = deque(maxlen=RECENT)
@@ -61,6 +70,10 @@ def watch_batches(model: Model, source: Any, reading: ReadSettings, finished: bo
         recent += closed
         yield Update(scored, closed, raised=[alarm for run in closed for alarm in run.alarms])
         advance("Scoring", (done := done + len(members)) / len(batches))
+        if stopped() and done < len(batches):
+            message = f"Stopped after {done:,} of {len(batches):,} batches. The rest were not scored."
+            yield Update(notes=[Note("stopped", "changed", message)])
+            break
     yield Update(move=common_move(list(recent)))
 
 

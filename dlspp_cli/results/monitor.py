@@ -39,6 +39,8 @@ class MonitorResult(Result):
     def add(self, update: Update) -> None:
         self._pieces.append(([SampleScores.of(scored) for scored in update.scored], update.order))
         self._gallery.add(update.scored, update.closed)
+        for _, pieces in self._gallery.chosen if update.closed else ():
+            pieces[:] = [piece._replace(readings=piece.readings.by_itself()) for piece in pieces]
         self._notes += update.notes
         if update.move:
             self._notes.append(move_note(self._model, update.move, self._model_file))

@@ -51,11 +51,15 @@ class Measure:
 
 
 class Measured(NamedTuple):
-    """`wild` has, for each batch with wild values, their flat places in its variables × samples."""
+    """`wild` has, for each batch with wild values, their flat places in its variables × samples.
+
+    `resolution` is the step that each variable is rounded to.
+    """
 
     measures: list[Measure]
     groups: Ints
     wild: dict[int, Ints]
+    resolution: Floats
 
 
 class _Sums(NamedTuple):
@@ -86,7 +90,7 @@ def measure_batches(aligned: Aligned) -> Measured:
     rounding = windows.means(resolution[:, None] / course.scale)
     measurer = _Measurer(course, windows, course.deviations(examples, groups[chosen]), rounding)
     sums, wild = measurer.measure_all(cube, groups)
-    return Measured([*_measures(sums, windows, rounding), *_durations(aligned, windows)], groups, wild)
+    return Measured([*_measures(sums, windows, rounding), *_durations(aligned, windows)], groups, wild, resolution)
 
 
 class _Measurer:
@@ -141,13 +145,14 @@ def _unexplained_part(deviations: np.ndarray, rounding: Floats) -> np.ndarray:
 
 
 def _measures(sums: _Sums, windows: Windows, rounding: Floats) -> list[Measure]:
-    runs, by_chance = windows.runs, 0.5 / np.sqrt(windows.run_lengths)
+    runs = windows.runs
+    by_chance = np.tile(0.5 / np.sqrt(windows.run_lengths), (len(rounding), 1))
     level, rounding = windows.over_runs(sums.level), _ROUNDING * windows.over_runs(rounding)
     level_floor, whole = np.maximum(rounding, _LEVEL_FLOOR), slice(-1, None)
 
     def spread_of(kind: str, variance: Floats, least: float) -> Measure:
         logarithm = np.log(windows.over_runs(variance) + least) / 2
-        return Measure(kind, logarithm, np.maximum(by_chance, _SPREAD_FLOOR) + 0 * rounding, runs, signed=False)
+        return Measure(kind, logarithm, np.maximum(by_chance, _SPREAD_FLOOR), runs, signed=False)
 
     return [
         Measure(
@@ -158,13 +163,7 @@ def _measures(sums: _Sums, windows: Windows, rounding: Floats) -> list[Measure]:
         Measure("change", level - level[..., whole], level_floor, runs),
         spread_of("spread", sums.variance, _LEAST_VARIANCE),
         spread_of("mismatch", sums.unexplained, _LEAST_UNEXPLAINED_VARIANCE),
-        Measure(
-            "stuck",
-            windows.over_runs(sums.repeats),
-            np.maximum(by_chance, _REPEATS_FLOOR) + 0 * rounding,
-            runs,
-            signed=False,
-        ),
+        Measure("stuck", windows.over_runs(sums.repeats), np.maximum(by_chance, _REPEATS_FLOOR), runs, signed=False),
     ]
 
 

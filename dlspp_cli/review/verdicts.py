@@ -64,6 +64,7 @@ class Verdicts:
     """A score over 1 is abnormal. `order` is that of production, and `drifting` are the variables that drift in it.
 
     `wild` has the wild values of each batch that has any, as flat places in its variables × samples.
+    `resolution` is the step that each variable is rounded to, if the batches were measured.
     """
 
     scores: Floats
@@ -72,6 +73,7 @@ class Verdicts:
     drifting: list[int] = field(default_factory=list)
     checks: Sequence[Check] = field(default=(), repr=False)
     wild: dict[int, Ints] = field(default_factory=dict, repr=False)
+    resolution: Floats | None = field(default=None, repr=False)
 
     @property
     def abnormal(self) -> Mask:
@@ -114,7 +116,7 @@ def judge(aligned: Aligned) -> Verdicts:
     count, order = aligned.cube.batches, production_order(aligned.batches)
     if count < FEWEST:
         return Verdicts(np.zeros(count), np.zeros(count, np.intp), order)
-    measures, groups, wild = measure_batches(aligned)
+    measures, groups, wild, resolution = measure_batches(aligned)
     fitted = np.sort(order[even_windows(count, _MOST_FITTED)[0]])
     normal = np.zeros(count, bool)
     normal[fitted] = _clearly_normal([measure.of(fitted) for measure in measures], groups[fitted])
@@ -125,7 +127,7 @@ def judge(aligned: Aligned) -> Verdicts:
         checks = _with_ends_moved(measures, groups, order, normal, checks)
         checks = _milder(checks, _checks(_against_neighbours(measures, drifting, order), groups, normal))
     checks = _widened(checks)
-    return Verdicts(_scores(checks), groups, order, drifting, checks, wild)
+    return Verdicts(_scores(checks), groups, order, drifting, checks, wild, resolution)
 
 
 def _clearly_normal(measures: Sequence[Measure], groups: Ints) -> Mask:

@@ -7,6 +7,7 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
+from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.detectors.base import OUT_OF_BAND, At, Cause, Detector, Diagnosis, Past, Reading, foremost
 from dlspp_cli.monitor.norm import Distance
 from dlspp_cli.monitor.profile import Check
@@ -55,7 +56,7 @@ class ProfileDistance(Detector):
         lasted = min(age for age in check.ages[member, : part + 1].tolist() if age >= 0)
         if entries[worst].variable is None:
             return Diagnosis(lasted, blame, ticks=float(distance.away[worst]))
-        blame = self._evidence(check.view, distances)[member]
+        blame = self._evidence(check.view, distance)
         places = [
             max((place for place, entry in enumerate(entries) if entry.variable == variable), key=sizes.__getitem__)
             for variable in foremost(blame)
@@ -64,10 +65,11 @@ class ProfileDistance(Detector):
         return Diagnosis(lasted, blame, [self._cause(entries[place], distance, place, group) for place in places])
 
     def _evidence(self, view: View, distance: Distance) -> Floats:
-        """Members × variables."""
+        """Of each variable."""
         shape = len(view.features), self.baseline.variables, len(view.parts)
-        squares = distance.in_line[:, : prod(shape)].reshape(-1, *shape) ** 2
-        return np.asarray(squares.cumsum(axis=1)[:, -1].cumsum(axis=2)[..., -1])
+        in_line = distance.in_line[..., : prod(shape)].reshape(*distance.in_line.shape[:-1], *shape)
+        by_variable = np.ascontiguousarray(in_line.swapaxes(-3, -2)).reshape(*in_line.shape[:-3], shape[1], -1)
+        return dot(by_variable, by_variable)
 
     def _cause(self, entry: Entry, distance: Distance, place: int, group: int) -> Cause:
         feature, variable, start, end = entry
