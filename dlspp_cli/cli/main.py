@@ -86,6 +86,8 @@ def main() -> None:
         os.environ[library] = "1"
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves a gigabyte, which ulimit may deny
     gc.set_threshold(200_000)  # imports make many objects and no garbage
+    if sys.stdout and isinstance(sys.stdout.buffer, io.RawIOBase):  # unbuffered, it loses what a signal cuts short
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):  # data in a pipe is UTF-8 like the files, whatever the locale
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:

@@ -107,6 +107,20 @@ def test_a_signal_completes_the_folder(model, tmp_path, name, options, code):
     assert (tmp_path / "samples.csv").read_text() == "".join(answers)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_a_signal_completes_the_folder_of_files_too(model, tmp_path):
+    copies = [NORMAL.assign(batch=f"copy {number}") for number in range(600)]
+    pd.concat(copies).to_parquet(tmp_path / "many.parquet")
+    command = [*COMMAND, "monitor", model, tmp_path / "many.parquet", "-o", tmp_path / "out"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        header = process.stdout.readline()  # the full pipe holds it up from here on
+        process.send_signal(signal.SIGTERM)
+        printed = header + process.stdout.read()
+    record = json.loads((tmp_path / "out" / "batches.json").read_text())
+    assert process.returncode == 143 and (tmp_path / "out" / "samples.csv").read_text() == printed
+    assert f"Stopped after {len(record['batches'])} of 600 batches." in record["notes"][-1]["message"]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 @pytest.mark.parametrize("ending", [">&-", ">&- 2>&-", "2>&1 | true"])
 def test_closed_outputs_lose_no_file_and_no_exit_code(model, tmp_path, ending):

@@ -14,6 +14,7 @@ from dlspp_cli import DlsppError, PhaseMonitor, read_batches
 from dlspp_cli.model_file.file import read_model
 from dlspp_cli.monitor.charts import Charts
 from dlspp_cli.monitor.rows import TimedRows
+from dlspp_cli.monitor.stack import Stack
 from tests.faults import generated
 from tests.monitor.twin import alarm_charts, textbook_scores
 from tests.support import ROOT, SAMPLES, refusal, result
@@ -42,17 +43,22 @@ def long_batches(tmp_path_factory):
 
 def test_the_alarm_charts_match_their_slow_twin(long_batches):
     baseline, values = long_batches
-    charts = Charts(baseline).read(TimedRows(values, np.arange(600), np.arange(600.0))).charts
-    np.testing.assert_allclose(charts[:, :6], alarm_charts(baseline, values), rtol=1e-7, atol=1e-9)
+    charts = Charts(baseline).read(on_the_clock(values, np.arange(600))).charts
+    np.testing.assert_allclose(charts[:6, :, 0].T, alarm_charts(baseline, values), rtol=1e-7, atol=1e-9)
 
 
 @given(cuts=st.sets(st.integers(1, 599), max_size=40))
 def test_rows_give_the_same_bits_however_they_are_cut(long_batches, cuts):
     baseline, values = long_batches
-    whole, charts = Charts(baseline).read(TimedRows(values, np.arange(600), np.arange(600.0))), Charts(baseline)
-    pieces = [charts.read(TimedRows(values[rows], rows, 1.0 * rows)) for rows in np.split(np.arange(600), sorted(cuts))]
-    for column in map(attrgetter, ("signals.t2", "signals.q", "charts")):
+    whole, charts = Charts(baseline).read(on_the_clock(values, np.arange(600))), Charts(baseline)
+    pieces = [charts.read(on_the_clock(values, rows)) for rows in np.split(np.arange(600), sorted(cuts))]
+    assert np.array_equal(np.concatenate([piece.charts for piece in pieces], axis=1), whole.charts)
+    for column in map(attrgetter, ("signals.t2", "signals.q")):
         assert np.array_equal(np.concatenate([column(piece) for piece in pieces]), column(whole))
+
+
+def on_the_clock(values, rows):
+    return Stack.of([TimedRows(values[rows], rows, 1.0 * rows)])
 
 
 def test_units_and_column_order_change_nothing():

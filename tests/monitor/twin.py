@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from dlspp_cli.align.sampling import HOLE
+
 
 def textbook_scores(training, batch, ends, lags):
     """T² and Q of a batch (variables × samples), by a PCA of each phase's standardized, lagged rows."""
@@ -75,3 +77,38 @@ def change_chart(baseline, away):
             in_line = np.array([reconstruction(own, precision, [variable]) for variable in range(len(own))])
             chart[row] = max(chart[row], *own**2, *np.minimum(in_line, 4 * own**2))
     return chart
+
+
+def lagged_scatters(batches, phase_of, lags):
+    """For each phase, the sum over its rows of the lagged row's product with itself."""
+    scatters = 0
+    for values, samples, _ in batches:
+        for row, sample in enumerate(samples):
+            x = np.concatenate([values[max(row - lag, 0)] for lag in range(lags + 1)])
+            scatters = scatters + np.multiply.outer(np.arange(phase_of[-1] + 1) == phase_of[sample], np.outer(x, x))
+    return scatters
+
+
+def profile_view(view, batch, due_at, course):
+    """A view's features without the durations, at the first row that gets to a sample. The values are the scores."""
+    values, samples, ticks = (each[: np.argmax([*(batch.samples >= due_at), True]) + 1] for each in batch)
+    grid, missed = np.full(course.shape, np.nan), np.zeros(course.shape, bool)
+    for row, sample in enumerate(samples):
+        grid[sample], missed[sample] = values[row].astype(np.float32), missed[sample] | np.isnan(values[row])
+        if row and ticks[row] - ticks[row - 1] > HOLE:
+            missed[samples[row - 1] : sample] = True
+
+    def feature(name, variable, start, end):
+        own, time = grid[start:end, variable], np.linspace(-0.5, 0.5, end - start)
+        if (share := np.isfinite(own).mean()) < 0.6:
+            return np.nan
+        if name in ("highest", "lowest"):
+            sign = 1 if name == "highest" else -1
+            place = (sign * course[:, variable]).argmax(), variable
+            return np.nan if missed[place] and np.isnan(grid[place]) else sign * np.nanmax(sign * values[:, variable])
+        own = np.where(np.isnan(own), np.nanmean(own), own)
+        trend, level = np.polyfit(time, own, 1)
+        spread = np.log(np.mean((own - level - trend * time) ** 2) / share + 0.1) / 2
+        return {"level": level, "trend": trend / share, "spread": spread}[name]
+
+    return [feature(*entry) for entry in view.entries(course.shape[1]) if entry.variable is not None]
