@@ -18,7 +18,7 @@ CONTRASTS = len(WINDOW_ROWS)
 #: So many lost rows leave nothing of the earlier ones in any mean.
 _FORGOTTEN = 50
 #: After so many rows without a gap, the weights repeat with the filter's blocks, down to the last bit.
-_SETTLED = 2 * BLOCK
+_SETTLED = 16 * BLOCK
 
 
 class Contrasts:

@@ -6,7 +6,7 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 
-BLOCK = 512
+BLOCK = 32
 #: From rows of this many values, a call for each row is quicker than NumPy's walk down each column.
 _WIDE = 150
 
@@ -34,28 +34,38 @@ class Lagged:
 class Smoothed:
     """The exponentially weighted mean of rows × members × variables, which starts at 0.
 
-    The recursion is unrolled into a running sum of ever larger terms, which is scaled back after each block of rows.
+    The recursion is unrolled into running sums of ever larger terms, which are scaled back. They start afresh in each
+    block of rows, so that all blocks can be summed at once, and what came before is added afterwards.
     """
 
     def __init__(self, weight: float) -> None:
         self._growth, self._shrinkage = _factors(weight)
-        self._sum: Floats | float = 0.0
+        self._before_block: Floats | float = 0.0
+        self._within_block: Floats | float = 0.0
         self._place = 0
 
     def __call__(self, rows: Floats) -> Floats:
-        parts = []
-        while len(rows):
-            places = slice(self._place, self._place + len(rows))
-            growth = self._growth[places]
-            sums = rows[: len(growth)] * growth
-            sums[0] += self._sum
-            _accumulate(np.add, sums)
-            self._place = (self._place + len(sums)) % BLOCK
-            self._sum = sums[-1].copy() if self._place else sums[-1] / growth[-1]
-            sums *= self._shrinkage[places]
-            parts.append(sums)
-            rows = rows[len(sums) :]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        means, start = np.empty(rows.shape), 0
+        while left := len(rows) - start:
+            length = min(left, BLOCK - self._place)
+            shape = left // BLOCK if length == BLOCK else 1, length, *rows.shape[1:]
+            part = slice(start, start := start + shape[0] * length)
+            self._of_blocks(rows[part].reshape(shape), means[part].reshape(shape))
+        return means
+
+    def _of_blocks(self, blocks: Floats, sums: Floats) -> None:
+        """Whole blocks, or a part of one. `sums` receives the means."""
+        places = slice(self._place, self._place + blocks.shape[1])
+        np.multiply(blocks, self._growth[places], out=sums)
+        sums[0, 0] += self._within_block
+        _accumulate(np.add, sums.swapaxes(0, 1))
+        self._place = places.stop % BLOCK
+        self._within_block = sums[-1, -1].copy() if self._place else 0.0
+        for block in sums:
+            block += self._before_block
+            if not self._place:
+                self._before_block = block[-1] / self._growth[-1]
+        sums *= self._shrinkage[places]
 
 
 @cache

@@ -60,7 +60,7 @@ def test_a_stack_gives_the_bits_of_single_rows(baseline, gaps):
         assert np.array_equal(alone.finish().charts[..., 0], finished.charts[..., member])
 
 
-@pytest.mark.parametrize("gap", [0, 5, 700, 1024, 1540, 2999])
+@pytest.mark.parametrize("gap", [0, 5, 300, 512, 1540, 2999])
 def test_contrasts_keep_their_bits_when_the_first_gap_comes(gap):
     values, ticks = np.random.default_rng(0).normal(size=(3000, 1, 2)), np.arange(3000.0)[:, None]
     values[gap, 0, 1], contrasts = np.nan, Contrasts()
