@@ -17,6 +17,7 @@ from dlspp_cli.monitor.placing import Placing
 from dlspp_cli.monitor.progress import Standing
 from dlspp_cli.monitor.row_log import RowLog
 from dlspp_cli.monitor.rows import TimedRows, pauses_before
+from dlspp_cli.quality.forecasts import Forecast, Forecasting
 from dlspp_cli.runtime.notes import Note, listing
 
 #: The pace of a batch's rows is judged at this row, and may differ from the normal batches' by this factor.
@@ -60,16 +61,18 @@ class RunningBatch:
     """Scores a batch's rows in time order, any number at a time. `notes` has each kind of trouble once.
 
     `blind` counts the rows that held no value, and `skipped` those that could not be used. The user knows already that
-    the columns `absent` are missing. `final_level` is that of the checks of a complete batch, once they are made.
+    the columns `absent` are missing. `conditions` are for the forecasts. `final_level` is that of the checks of a
+    complete batch, once they are made.
     """
 
-    def __init__(self, model: Model, name: str, absent: Iterable[int] = ()) -> None:
+    def __init__(self, model: Model, name: str, absent: Iterable[int] = (), conditions: Floats | None = None) -> None:
         self._model, self.name = model, name
         self.placing, self.progress = Placing(model), Standing()
         self.log = RowLog(int(min(2 * model.alignment.longest, 1e6)) + LOOK_BACK)
         self._cohort: Cohort | None = None
         self._alarms = Alarms(model, name)
         self._fingerprint = Fingerprint()
+        self.forecasting = model.forecaster and Forecasting(model.forecaster, name, conditions)
         self._first_ticks: list[float] = []
         self._noted: set[object] = set(absent)
         self.final_level: float | None = None
@@ -80,6 +83,10 @@ class RunningBatch:
     @property
     def alarms(self) -> list[Alarm]:
         return self._alarms.events
+
+    @property
+    def forecasts(self) -> list[Forecast]:
+        return self.forecasting.made if self.forecasting else []
 
     @property
     def at_end(self) -> bool:
@@ -146,6 +153,8 @@ class RunningBatch:
         self.highest = max(self.highest, float(levels.max()))
         for name, count in zip(self.over_limit, tally.over_limit, strict=True):
             self.over_limit[name] += count
+        if self.forecasting:
+            self.forecasting.add(batch, rows.samples, rows.ticks, self.alarms[0].raised if self.alarms else np.inf)
         if self._fingerprint.add(batch.values) in self._model.fingerprints:
             message = f"Batch {self.name} is one that the model was trained on, so it looks more normal than a new one."
             self.notes.append(Note("trained-on", "found", message))
@@ -162,6 +171,8 @@ class RunningBatch:
         before = len(self.alarms)
         self.final_level = self._alarms.finish(judged, self.samples)
         self.highest = max(self.highest, self.final_level)
+        if self.forecasting:
+            self.forecasting.finish(bool(self.alarms))
         return self._timed(before)
 
     def skip(self, message: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dlspp_cli.data.batches import Batch
+from dlspp_cli.data.batches import Batch, Batches
 from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.model import Model
@@ -14,7 +14,10 @@ from dlspp_cli.monitor.running import RunningBatch, Scored
 from dlspp_cli.monitor.runs import Runs, is_one_run
 from dlspp_cli.monitor.stack import stackable
 from dlspp_cli.monitor.staleness import RECENT, Move, common_move
+from dlspp_cli.pipeline.conditions import Conditions
+from dlspp_cli.quality.forecasts import Forecast
 from dlspp_cli.read.as_trained import read_as_trained
+from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.stream.rows import Arrival, Stream, is_line_stream
 from dlspp_cli.runtime.notes import Note
@@ -28,7 +31,8 @@ class Update(NamedTuple):
     """New scores, and the batches that will get no more. `order` puts the rows of `scored` back as they came.
 
     `notes` are about the whole input, and `troubles` about a line or a batch of a stream. `raised` has the
-    new alarms, and `move` what the latest batches' alarms have in common, when that is first seen.
+    new alarms, and `move` what the latest batches' alarms have in common, when that is first seen. `forecasts` are a
+    stream's new ones.
     """
 
     scored: Sequence[Scored] = ()
@@ -38,6 +42,7 @@ class Update(NamedTuple):
     troubles: Sequence[Note] = ()
     raised: Sequence[Alarm] = ()
     move: Move | None = None
+    forecasts: Sequence[Forecast] = ()
 
     @property
     def all_notes(self) -> list[Note]:
@@ -50,18 +55,21 @@ def watch_batches(
     source: Any,
     reading: ReadSettings,
     finished: bool = False,
+    outcomes: Any = None,
     stopped: Callable[[], bool] = lambda: False,
 ) -> Iterator[Update]:
     """Score whatever `read_batches` takes or gives. Unless the batches are known to be `finished`, they may not be.
 
-    Once it is `stopped`, it takes up no more batches.
+    `outcomes` is a table that holds the conditions for any forecasts. Once `stopped`, it takes up no more batches.
     """
-    batches, absent = read_as_trained(source, reading, model.expected)
-    yield Update(notes=batches.notes)
+    recorded = source if isinstance(source, Batches) else read_batches(source, reading, model.expected)
+    batches, absent = read_as_trained(recorded, reading, model.expected)
+    conditions = Conditions.of_monitor(model, outcomes, reading, recorded)
+    yield Update(notes=(*batches.notes, *conditions.notes))
     recent: deque[RunningBatch] = deque(maxlen=RECENT)
     done = 0
     for members in stackable(batches, lambda batch: batch.values.size):
-        scored, closed = _score_whole(model, members, absent, finished)
+        scored, closed = _score_whole(model, members, absent, conditions, finished)
         last_pieces = {piece.batch: piece for piece in scored}
         for run in closed:
             if (level := run.final_level) is not None:
@@ -78,11 +86,11 @@ def watch_batches(
 
 
 def _score_whole(
-    model: Model, batches: list[Batch], absent: list[int], finished: bool
+    model: Model, batches: list[Batch], absent: list[int], conditions: Conditions, finished: bool
 ) -> tuple[list[Scored], list[RunningBatch]]:
     """Those with an orderly clock are scored together. Any other may hold several runs, and goes by itself."""
     orderly = {place: batch for place, batch in enumerate(batches) if is_one_run(model, batch)}
-    runs = [RunningBatch(model, batch.name, absent) for batch in orderly.values()]
+    runs = [RunningBatch(model, batch.name, absent, conditions.of(batch.name)) for batch in orderly.values()]
     together = zip(RunningBatch.score_whole(runs, list(orderly.values()), finished) if runs else (), runs, strict=True)
     scored, closed = [], []
     for place, batch in enumerate(batches):
@@ -91,7 +99,7 @@ def _score_whole(
             scored.append(piece)
             closed.append(run)
             continue
-        own = Runs(model, batch.name, absent, in_order=True)
+        own = Runs(model, batch.name, absent, conditions.of(batch.name), in_order=True)
         scored += [piece for piece, _ in own.take(batch, np.arange(len(batch.values)))]
         own.skip_waiting()
         closed += [*own.ended, own.run]
@@ -105,10 +113,12 @@ def is_live(model: Model, sources: Sequence[str], reading: ReadSettings) -> bool
     return list(sources) == ["-"] and is_line_stream(model.expected, reading)
 
 
-def watch_stream(model: Model, reading: ReadSettings, finished: bool = False) -> Iterator[Update]:
+def watch_stream(model: Model, reading: ReadSettings, finished: bool = False, outcomes: Any = None) -> Iterator[Update]:
     """Score the rows on standard input until it ends."""
+    conditions = Conditions.of_monitor(model, outcomes, reading)
+    yield Update(notes=conditions.notes)
     stream = Stream(model.expected, reading)
-    open_batches = _OpenBatches(model, stream, finished)
+    open_batches = _OpenBatches(model, stream, conditions, finished)
     yield from map(open_batches.take, stream)
     yield open_batches.close()
 
@@ -116,8 +126,8 @@ def watch_stream(model: Model, reading: ReadSettings, finished: bool = False) ->
 class _OpenBatches:
     """The batches of a stream that may get more rows, in the order in which they began."""
 
-    def __init__(self, model: Model, stream: Stream, finished: bool) -> None:
-        self._model, self._stream, self._finished = model, stream, finished
+    def __init__(self, model: Model, stream: Stream, conditions: Conditions, finished: bool) -> None:
+        self._model, self._stream, self._conditions, self._finished = model, stream, conditions, finished
         self._names: dict[str, Runs] = {}
         self._last_line: dict[str, int] = {}
         self._recent: deque[RunningBatch] = deque(maxlen=RECENT)
@@ -142,16 +152,18 @@ class _OpenBatches:
         order = np.argsort(np.concatenate([own for _, own in scored])).tolist() if len(scored) > 1 else ()
         raised = [alarm for piece, _ in scored for alarm in piece.raised] + self._finish(closed)
         pieces = [piece for piece, _ in scored]
-        return Update(pieces, closed, order, arrival.notes, troubles, raised, self._move() if raised else None)
+        news = _new_forecasts([*closed, *(self._names[name].run for name in names if name in self._names)])
+        return Update(pieces, closed, order, arrival.notes, troubles, raised, self._move() if raised else None, news)
 
     def close(self) -> Update:
         troubles: list[Note] = []
         closed = [self._close(name, troubles) for name in list(self._names)]
-        return Update(closed=closed, troubles=troubles, raised=self._finish(closed), move=self._move())
+        raised = self._finish(closed)
+        return Update((), closed, troubles=troubles, raised=raised, move=self._move(), forecasts=_new_forecasts(closed))
 
     def _runs(self, name: str) -> Runs:
         if name not in self._names:
-            self._names[name] = Runs(self._model, name, self._stream.absent, in_order=False)
+            self._names[name] = Runs(self._model, name, self._stream.absent, self._conditions.of(name), in_order=False)
             self._recent.append(run := self._names[name].run)
             run.skipped, self._early_skips = self._early_skips, 0
         return self._names[name]
@@ -195,3 +207,7 @@ class _OpenBatches:
         move = None if self._moved else common_move(list(self._recent))
         self._moved |= move is not None
         return move
+
+
+def _new_forecasts(runs: Sequence[RunningBatch]) -> list[Forecast]:
+    return [forecast for run in runs if run.forecasting for forecast in run.forecasting.news()]

@@ -52,9 +52,11 @@ def test_a_stack_gives_the_bits_of_single_rows(baseline, gaps):
     together, finished = charts.read(Stack.of(batches)), charts.finish()
     np.testing.assert_allclose(in_bulk.read(Stack.of(batches)).charts, together.charts, rtol=1e-8, atol=1e-12)
     for member, batch in enumerate(batches):
-        alone, own = Charts(baseline), together.of_member(member, len(batch.ticks)).by_itself()
+        alone, own = Charts(baseline), together.of_member(member, len(batch.ticks))
         rows = [alone.read(Stack.of([TimedRows(*(each[None] for each in row))])) for row in zip(*batch, strict=True)]
-        assert np.array_equal(np.concatenate([row.charts for row in rows], axis=1), own.of_stack.charts)
+        assert np.array_equal(
+            np.concatenate([row.charts for row in rows], axis=1)[..., 0], together.charts[:, : len(rows), member]
+        )
         assert np.array_equal(np.concatenate([row.of_member(0, 1).evidence for row in rows], axis=1), own.evidence)
         assert np.array_equal([row.signals.q[0, 0] for row in rows], own.signals.q)
         assert np.array_equal(alone.finish().charts[..., 0], finished.charts[..., member])

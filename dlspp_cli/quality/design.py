@@ -1,0 +1,145 @@
+"""The features that outcomes are predicted from, and the order in which a running batch gives them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dlspp_cli.data.phases import Ends, even_windows, spans
+from dlspp_cli.maths.arrays import Floats, Ints, running_sum
+from dlspp_cli.maths.interpolate import at_positions, bridged
+from dlspp_cli.prepare.features import Stretches
+from dlspp_cli.quality.conditions import Condition
+
+#: About so many windows tile a batch. Their means show what a phase's level and trend miss.
+_WINDOWS = 24
+
+
+class Feature(NamedTuple):
+    """`phase` counts from 1, and is 0 for a condition. `column` is the place of a variable, or of a condition.
+
+    The clock has no column. A feature of kind "category" says whether its condition has that `category`.
+    """
+
+    phase: int
+    kind: str
+    column: int | None
+    category: str | None = None
+
+
+@dataclass(frozen=True)
+class Design:
+    """`course` is the usual batch, as samples × the variables in `columns`, and last the time since it began.
+
+    Phase p is over at the first row that gets to the sample `due[p]`. One tick is `interval` on the batches' clock.
+    Where that is None, ticks only count the rows, and time is read from the clock if the batches are `clocked`.
+
+    A running batch among `uneven` ones is placed with errors, and a variable that is high may pass for one that is
+    early. So each phase, and the whole batch so far, is also stretched evenly over its windows once it is over.
+    """
+
+    ends: Ends
+    windows: Ends
+    due: Ends
+    columns: Ints
+    course: Floats
+    interval: float | None
+    clocked: bool
+    uneven: bool
+    conditions: tuple[Condition, ...] = ()
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        conditions = [
+            Feature(0, "category" if category else "condition", place, category)
+            for place, condition in enumerate(self.conditions)
+            for category in condition.categories or (None,)
+        ]
+        return conditions + [feature for phase in range(len(self.ends)) for feature in self._features_of(phase)]
+
+    @cached_property
+    def edges(self) -> list[int]:
+        """Where the features of the conditions end, and those of each phase."""
+        phases = [feature.phase for feature in self.features]
+        return [int(np.searchsorted(phases, phase, side="right")) for phase in range(len(self.ends) + 1)]
+
+    @cached_property
+    def known(self) -> list[Ints]:
+        """The features to predict from, before the first phase and after each."""
+        lasting, places = np.array([one.kind != "so far" for one in self.features]), np.arange(self.edges[-1])
+        return [np.flatnonzero((lasting | (places >= start))[:end]) for start, end in spans(self.edges)]
+
+    @cached_property
+    def families(self) -> Ints:
+        """Three numbers for each feature: those of its phase, its kind and its variable."""
+        keys = [(one.phase, one.kind, (one.phase > 0, one.column)) for one in self.features]
+        numbers: list[dict[object, int]] = [{}, {}, {}]
+        return np.array(
+            [[own.setdefault(part, len(own)) for own, part in zip(numbers, key, strict=True)] for key in keys]
+        ).T
+
+    def elapsed(self, ticks: Floats, time: Floats | None, began: float) -> Floats:
+        """The time of some rows since their batch `began`."""
+        if self.interval is not None or not self.clocked:
+            return ticks * (self.interval or 1.0)
+        return np.full(len(ticks), np.nan) if time is None else time - began
+
+    def describe(self, phase: int, rows: Floats, first: int, samples: Ints) -> Floats:
+        """The features of a 0-based phase. Its rows are the `rows` from the `first` on, and stand at `samples`."""
+        (start, end), (whole, windows), own = spans(self.ends)[phase], self._stretches[phase], rows[first:]
+        if not len(own):
+            return np.append(0.0, np.full(self.edges[phase + 1] - self.edges[phase] - 1, np.nan))
+        deviations = bridged(_sample_means(own, np.maximum(samples - start, 0), end - start) - self.course[start:end]).T
+        found: list[ArrayLike] = [
+            [rows[-1, -1] - (rows[first - 1, -1] if first else 0.0)],
+            *whole.features(deviations[:-1]),
+            own[len(own) - 1 - np.isnan(own[::-1]).argmin(axis=0), np.arange(own.shape[1])][:-1],
+            windows.means(deviations),
+        ]
+        if self.uneven:
+            found += [_stretched(own, len(windows.spans)), _stretched(rows, self.windows.index(end) + 1)]
+        return np.concatenate([np.ravel(features) for features in found])
+
+    def _features_of(self, phase: int) -> Iterator[Feature]:
+        columns, windows = self.columns.tolist(), len(self._stretches[phase][1].spans)
+        yield Feature(phase + 1, "duration", None)
+        for kind in ("level", "trend", "spread", "last"):
+            yield from (Feature(phase + 1, kind, column) for column in columns)
+        for column in (*columns, None):
+            yield from [Feature(phase + 1, "window", column)] * windows
+        for kind, count in (("stretched", windows), ("so far", self.windows.index(self.ends[phase]) + 1)) * self.uneven:
+            yield from (Feature(phase + 1, kind, column) for column in columns for _ in range(count))
+
+    @cached_property
+    def _stretches(self) -> list[tuple[Stretches, Stretches]]:
+        return [
+            (Stretches([end - start]), Stretches([edge - start for edge in self.windows if start < edge <= end]))
+            for start, end in spans(self.ends)
+        ]
+
+
+def window_ends(ends: Ends) -> Ends:
+    """Each phase is tiled by its share of the windows."""
+    return tuple(
+        start + int(edge)
+        for start, end in spans(ends)
+        for edge in even_windows(end - start, max(round(_WINDOWS * (end - start) / ends[-1]), 1))[1]
+    )
+
+
+def _sample_means(rows: Floats, samples: Ints, count: int) -> Floats:
+    """NaN where no row has a value. The `samples` never go back."""
+    firsts, known = np.flatnonzero(np.diff(samples, prepend=-1)), ~np.isnan(rows)
+    means, counts = np.full((count, rows.shape[1]), np.nan), np.add.reduceat(known, firsts, dtype=np.float64)
+    means[samples[firsts]] = np.add.reduceat(np.where(known, rows, 0.0), firsts) / np.where(counts, counts, np.nan)
+    return means
+
+
+def _stretched(rows: Floats, windows: int) -> Floats:
+    """The means over equal shares of the rows, as variables × windows."""
+    values = bridged(rows[:, :-1])
+    edges = at_positions(running_sum(values - values[0]), np.linspace(0, len(rows), windows + 1))
+    return np.asarray(values[0] + np.diff(edges, axis=0) * windows / len(rows)).T
