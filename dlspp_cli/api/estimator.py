@@ -11,6 +11,7 @@ from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.pipeline.history import History, load_history
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.review.settings import ScreenSettings
+from dlspp_cli.search.settings import SearchSettings
 
 Settings = TypeVar("Settings")
 
@@ -25,8 +26,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _preparing(self) -> tuple[ReadSettings, AlignSettings, ScreenSettings]:
         return ReadSettings(), self._settings(AlignSettings), self._settings(ScreenSettings)
 
-    def _history(self, X: Any) -> History:
-        return load_history(X, *self._preparing)
+    def _history(self, X: Any, search: SearchSettings | None = None) -> History:
+        return load_history(X, *self._preparing, search=search)
 
     def _name_variables(self, variables: Sequence[str]) -> None:
         self.variables_ = list(variables)

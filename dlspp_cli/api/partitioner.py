@@ -59,7 +59,7 @@ class PhasePartitioner(Estimator):
         """`X` is an array of batches × variables × samples, a DataFrame, a path, or what `read_batches` gives."""
         search, resampling = self._settings(SearchSettings), self._settings(BootstrapSettings)
         with single_blas_thread():
-            history = self._history(X)
+            history = self._history(X, search)
             found = find_phases(history.aligned, search)
             self.result_ = PartitionResult(found, history, resampling)
             record, tables = self.result_.record(), self.result_.tables()

@@ -6,6 +6,7 @@ import pandas as pd
 
 from dlspp_cli.api.estimator import Estimator
 from dlspp_cli.maths.arrays import Mask
+from dlspp_cli.pipeline.partition import needed_search
 from dlspp_cli.pipeline.review import review_history
 from dlspp_cli.results.review import ReviewResult
 from dlspp_cli.runtime.parallel import single_blas_thread
@@ -35,7 +36,7 @@ class BatchReviewer(Estimator):
         """`X` is an array of batches × variables × samples, a DataFrame, a path, or what `read_batches` gives."""
         search = self._settings(SearchSettings)
         with single_blas_thread():
-            found = review_history(self._history(X), search)
+            found = review_history(self._history(X, needed_search(search)), search)
             self.result_ = ReviewResult(found, search)
             record, tables = self.result_.record(), self.result_.tables()
         self._name_variables(record["variables"])

@@ -89,7 +89,7 @@ def elbow(
     searching, components = settings_from(context, SearchSettings), _components(component_list)
     methods = list(dict.fromkeys(choice("method", part.strip(), METHODS) for part in method_list.split(",")))
     ElbowResult.require_writable(output, data)
-    history = load_history(data, *preparing)
+    history = load_history(data, *preparing, search=searching)
     found = survey(history.aligned, searching, methods, components)
     deliver(ElbowResult(found, history, Origin(data, preparing)), format, output, partial(_charts, found))
 

@@ -83,6 +83,6 @@ def partition(
     preparing = history_settings(context)
     searching, resampling = settings_from(context, SearchSettings), settings_from(context, BootstrapSettings)
     PartitionResult.require_writable(output, data)
-    history = load_history(data, *preparing)
+    history = load_history(data, *preparing, search=searching)
     found = find_phases(history.aligned, searching)
     deliver(PartitionResult(found, history, resampling, Origin(data, preparing)), format, output)

@@ -56,11 +56,12 @@ def review(
     abnormal, and change no verdict.
     """
     from dlspp_cli.pipeline.history import load_history
+    from dlspp_cli.pipeline.partition import needed_search
     from dlspp_cli.pipeline.review import review_history
     from dlspp_cli.results.base import Origin
     from dlspp_cli.results.review import ReviewResult
 
     preparing, searching = history_settings(context), settings_from(context, SearchSettings)
     ReviewResult.require_writable(output, data)
-    found = review_history(load_history(data, *preparing), searching)
+    found = review_history(load_history(data, *preparing, search=needed_search(searching)), searching)
     deliver(ReviewResult(found, searching, Origin(data, preparing)), format, output)

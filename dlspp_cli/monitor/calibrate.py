@@ -100,7 +100,7 @@ def calibrate(
     `doubtful` batches took no part in the baseline, but the thresholds allow for as many new ones like them.
     """
     count, structure = len(training.indices), replace(structure, components=baseline.components)
-    folds = np.arange(count) % (count if count <= 20 else 10 if count <= 100 else 5)
+    folds = np.arange(count) % _fold_count(count)
     latest = np.arange(count) >= count - int(_LATEST * count)
     held = [folds == fold for fold in range(folds.max() + 1)] + [latest] * int(latest.sum() >= _FEWEST_LATEST)
     rounds = []
@@ -141,6 +141,10 @@ def calibrate(
 def usual_peaks(peaks: Floats) -> Floats:
     """The geometric mean of each chart's peaks, of which those far below any threshold count alike."""
     return np.asarray(np.exp(np.log(np.maximum(peaks, _LEAST / 2)).mean(axis=0)))
+
+
+def _fold_count(batches: int) -> int:
+    return batches if batches <= 20 else 10 if batches <= 100 else 5
 
 
 def _suits_threads(baseline: Baseline) -> bool:

@@ -10,9 +10,12 @@ import numpy as np
 from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.align.fit import align
 from dlspp_cli.align.settings import AlignSettings
+from dlspp_cli.costs import COSTS
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.prepare.scatter import require_scatter_memory
+from dlspp_cli.prepare.standardize import measure_cells
 from dlspp_cli.read.as_trained import read_as_trained
 from dlspp_cli.read.load import read_batches
 from dlspp_cli.read.settings import ReadSettings
@@ -22,7 +25,9 @@ from dlspp_cli.review.course import choose_examples, resolution_of
 from dlspp_cli.review.settings import ScreenSettings
 from dlspp_cli.review.verdicts import Finding, Verdicts, judge
 from dlspp_cli.review.wild import WildRows, mended_cube, wild_rows, with_gaps_for
+from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, counted, listing
+from dlspp_cli.search.settings import SearchSettings
 
 #: Wild stretches in more than this share of the batches are usual, and a monitor's limits must allow for them.
 _RARELY = 0.025
@@ -112,16 +117,24 @@ class History:
 
 
 def load_history(
-    source: Any, reading: ReadSettings, aligning: AlignSettings, screening: ScreenSettings, samples: int | None = None
+    source: Any,
+    reading: ReadSettings,
+    aligning: AlignSettings,
+    screening: ScreenSettings,
+    samples: int | None = None,
+    search: SearchSettings | None = None,
 ) -> History:
     """Read the batches, unless they have been read, set the abnormal ones aside, and align the rest.
 
-    `samples` is the length that they should align to, where they are uneven.
+    `samples` is the length that they should align to, where they are uneven. If a `search` is to follow and is too
+    large, it is refused at once, as screening so many variables takes long.
     """
     recorded = source if isinstance(source, Batches) else read_batches(source, reading)
     kept = [] if screening.skipped else [_batch_named(name, recorded) for name in screening.keep_batches]
     screened = align(recorded, aligning)
     recorded = _as_used(recorded, screened)
+    if search and not screening.skipped:
+        _require_searchable(screened.cube, search)
     verdicts = None if screening.skipped else judge(screened)
     abnormal = np.flatnonzero(verdicts.abnormal).tolist() if verdicts else []
     aside = {screened.batches.names[index]: index for index in abnormal if screened.batches.names[index] not in kept}
@@ -137,6 +150,15 @@ def load_history(
     notes = (*_aside_note(screened, verdicts, aside), *_wild_note(wild))
     normal = replace(normal, notes=normal.notes + notes)
     return History(recorded, screened, normal, screening, verdicts, tuple(aside), wild)
+
+
+def _require_searchable(cube: Cube, search: SearchSettings) -> None:
+    lags = 0 if search.lags == "auto" else search.lags
+    if COSTS[search.cost].built_on != "series" and lags < cube.samples:
+        try:
+            require_scatter_memory(cube.variables, cube.samples, lags)
+        except DlsppError:  # only now is it worth a pass to learn which variables count
+            require_scatter_memory(len(measure_cells(cube).varying), cube.samples, lags)
 
 
 def _as_used(recorded: Batches, aligned: Aligned) -> Batches:

@@ -104,12 +104,17 @@ def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
     return Partition(aligned, statistics, found, found.reasons | dict(reversed(reasons.items())))
 
 
+def needed_search(search: SearchSettings) -> SearchSettings | None:
+    """Where phases only serve to say where something is, one can do without, unless the user said how to find them."""
+    return None if search == SearchSettings() else search
+
+
 def phases_or_whole(aligned: Aligned, settings: SearchSettings) -> tuple[Ends, list[Note]]:
     """For a job that can do without phases, where none can be found and none were asked for."""
     try:
         return find_phases(aligned, settings).ends, []
     except DlsppError as error:
-        if settings != SearchSettings():
+        if needed_search(settings):
             raise
         message = f"Took each batch for one phase. {error.as_typed[0]}"
         return (aligned.cube.samples,), [Note("one-phase", "assumed", message)]

@@ -27,9 +27,8 @@ def train(
     """It forecasts if there are `outcomes`, or if targets or conditions are `asked` for among the data's columns."""
     forecasting = outcomes is not None or asked != QualitySettings()
     results = load_outcomes(source, preparing[0], outcomes, asked) if forecasting else None
-    history = load_history(
-        results.batches if results else source, *preparing, boundaries.ends[-1] if boundaries else None
-    )
+    samples, needed = (boundaries.ends[-1], None) if boundaries else (None, search)
+    history = load_history(results.batches if results else source, *preparing, samples, needed)
     model = fit_model(history, search, monitoring, boundaries)
     if not results:
         return model

@@ -12,6 +12,7 @@ from dlspp_cli.prepare.standardize import require_squarable
 from dlspp_cli.review.course import Course, choose_examples, learn_course, resolution_of
 from dlspp_cli.review.groups import find_groups
 from dlspp_cli.review.windows import Windows
+from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.parallel import spread
 from dlspp_cli.runtime.progress import advance
 
@@ -28,6 +29,8 @@ _LEAST_VARIANCE, _LEAST_UNEXPLAINED_VARIANCE = 0.1, 0.5
 #: The same floor for levels while the groups are still in the deviations.
 _GROUP_FLOOR = 0.02
 _PIECE_CELLS = 200_000
+#: How many arrays of each size are held at once.
+_WORKING_MATRICES, _WORKING_MEASURES = 5, 15
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ def measure_batches(aligned: Aligned) -> Measured:
     """Each batch is measured against the course of its own group."""
     cube, groups = aligned.cube, np.zeros(aligned.cube.batches, np.intp)
     windows = Windows(cube.samples, aligned.step_ends if aligned.method == "step" else ())
+    _require_room(cube, windows)
     means = np.concatenate([windows.means(chunk) for chunk in cube.chunks()])
     sizes = np.abs(means).max(axis=(0, 2))
     require_squarable(sizes.max(), aligned.batches.variables[sizes.argmax()])
@@ -91,6 +95,16 @@ def measure_batches(aligned: Aligned) -> Measured:
     measurer = _Measurer(course, windows, course.deviations(examples, groups[chosen]), rounding)
     sums, wild = measurer.measure_all(cube, groups)
     return Measured([*_measures(sums, windows, rounding), *_durations(aligned, windows)], groups, wild, resolution)
+
+
+def _require_room(cube: Cube, windows: Windows) -> None:
+    """For a matrix of the variables in each window, in single precision, and for the measures of all batches."""
+    matrices = (len(windows.spans) / 2 + _WORKING_MATRICES) * cube.variables**2
+    require_memory(
+        8.0 * (matrices + _WORKING_MEASURES * cube.batches * cube.variables * len(windows.runs)),
+        f"Screening {cube.batches:,} batches of {cube.variables:,} variables",
+        "Name fewer variables with --variables, or give fewer batches.",
+    )
 
 
 class _Measurer:
@@ -136,7 +150,8 @@ class _Measurer:
 def _unexplained_part(deviations: np.ndarray, rounding: Floats) -> np.ndarray:
     """The matrix that leaves of each variable what the others do not explain, in units of its usual size."""
     within = deviations - deviations.mean(axis=2, keepdims=True)
-    covariance = (within @ within.swapaxes(1, 2)).mean(axis=0, dtype=np.float64) / within.shape[2]
+    rows = within.swapaxes(0, 1).reshape(within.shape[1], -1).astype(np.float64)
+    covariance = rows @ rows.T / rows.shape[1]
     variance = covariance.diagonal()
     # A variable that stands still here must not be blown up to unit variance.
     noise = 0.01 + 0.02 * variance + rounding**2 / 12 + (variance < 0.05)

@@ -128,3 +128,19 @@ def test_known_bad_batches_of_the_reference_data():
     sbr = result("review", reference("sbr/SBR.mat"), "--key", "X", "--batch-length", 200)["batches"]
     assert sbr[33]["abnormal"] and sbr[36]["abnormal"]
     assert result("partition", reference("penicillin/train.npz"), "-C", 2, "-A", 1, "-d", 0)["set_aside"] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "shape", "job"),
+    [
+        (["review"], (6, 20_000, 12), "Screening"),
+        (["review", "-C", 2], (6, 3000, 130), "Modelling"),
+        (["partition", "-d", 10], (6, 3000, 12), "Modelling"),
+        (["elbow", "-d", 10], (6, 3000, 12), "Modelling"),
+    ],
+)
+def test_a_job_past_the_limit_is_refused_before_the_screening(tmp_path, monkeypatch, command, shape, job):
+    monkeypatch.delattr("dlspp_cli.review.measures.learn_course")
+    np.save(tmp_path / "wide.npy", np.random.default_rng(0).normal(size=shape))
+    message = refusal(*command, tmp_path / "wide.npy", "--axes", "bvt")
+    assert job in message and "GB of memory" in message
