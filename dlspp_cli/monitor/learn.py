@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
 
 import numpy as np
 
 from dlspp_cli.data.phases import Ends, phase_of_samples
-from dlspp_cli.maths.arrays import Floats, Ints, median
+from dlspp_cli.maths.arrays import Floats, Ints, Mask, median
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
 from dlspp_cli.monitor.baseline import SLOW_WEIGHT, Baseline
@@ -21,6 +21,7 @@ from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.stack import Stack, stacks_of
 from dlspp_cli.monitor.views import views_of
 from dlspp_cli.prepare.scaling import Scaling
+from dlspp_cli.runtime.parallel import ahead
 
 KEPT_VARIANCE = 0.9
 #: No direction is taken to have less than this share of a variable's variance.
@@ -55,7 +56,7 @@ class Training:
     def cells(self, samples: int) -> list[Moments]:
         """Of each group."""
         members = (self.select(self.groups == group) for group in range(self.groups.max() + 1))
-        return [Moments.total(_cells(rows, samples) for rows in own.stacks()) for own in members]
+        return [Moments.total(ahead(partial(_cells, samples), own.stacks())) for own in members]
 
 
 @dataclass(frozen=True)
@@ -98,18 +99,26 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     timing = Timing.learn(structure.timed_ends, some.stacks(), some.groups)
     course = scalings[0].mean
     sums, changes, profiles = RowSums(ends, course.shape[1], structure.lags), ContrastSums(ends, scalings[0]), []
-    waiting = np.concatenate([places[profiled], places[~profiled]])
-    for rows in chain(some.stacks(), training.select(~profiled).stacks()):
-        own, waiting = waiting[: len(rows.lengths)], waiting[len(rows.lengths) :]
+
+    def drifted(rows: Stack, scores: Floats, scale: Floats, own: Ints) -> tuple[Stack, Floats]:
+        if reach is None:
+            return rows, scores
+        shift = (-1.0) ** own[:, None] * reach[rows.samples]
+        return rows._replace(values=rows.values + shift), scores + shift / scale
+
+    def only_sums(stack: tuple[Stack, Ints]) -> RowSums:
+        (rows, own), more = stack, RowSums(ends, course.shape[1], structure.lags)
+        more.add(rows, drifted(rows, *GroupFollower(scalings)(rows)[1:], own)[1])
+        return more
+
+    for rows, own in _with_places(training, profiled):
         _, scores, scale = GroupFollower(scalings)(rows)
-        shifted, moved = rows, scores
-        if reach is not None:
-            shift = (-1.0) ** own[:, None] * reach[rows.samples]
-            shifted, moved = rows._replace(values=rows.values + shift), scores + shift / scale
+        shifted, moved = drifted(rows, scores, scale, own)
         sums.add(rows, moved)
-        if profiled[own[0]]:
-            profiles.append(whole_profiles(shifted, moved, ends, course, timing.finish))
-            changes.add(rows, scores, scale)
+        profiles.append(whole_profiles(shifted, moved, ends, course, timing.finish))
+        changes.add(rows, scores, scale)
+    for more in ahead(only_sums, _with_places(training, ~profiled)):
+        sums.include(more)
     row_scale = median(scalings[0].scale)
     norms = tuple(
         Norm.learn(np.concatenate(values), some.groups, view, row_scale)
@@ -119,7 +128,15 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     return replace(_of_rows(sums, scalings, structure), contrasts=contrasts, timing=timing, norms=norms)
 
 
-def _cells(rows: Stack, samples: int) -> Moments:
+def _with_places(training: Training, chosen: Mask) -> Iterator[tuple[Stack, Ints]]:
+    """Stacks of some batches, with their places among all."""
+    places = np.flatnonzero(chosen)
+    for rows in training.select(chosen).stacks():
+        own, places = np.split(places, [len(rows.lengths)])
+        yield rows, own
+
+
+def _cells(samples: int, rows: Stack) -> Moments:
     if rows.keeps_to(samples):
         return Moments.of(rows.values.swapaxes(0, 1))
     return Moments.of_groups(rows.values[rows.real], rows.samples[rows.real], samples)

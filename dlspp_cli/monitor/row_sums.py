@@ -50,6 +50,15 @@ class RowSums:
                 self._second_repeats[phase] += (repeated & again[part]).sum(axis=0)
         self._add_visits(phases, lags)
 
+    def include(self, other: "RowSums") -> None:
+        """Add the sums of other batches."""
+        for own, more in zip(self._totals, other._totals, strict=True):
+            own += more
+
+    @property
+    def _totals(self) -> tuple[np.ndarray, ...]:
+        return self.rows, self.batches, self.slow, self._with_lag, self._edges, self._repeats, self._second_repeats
+
     def scatter(self) -> Floats:
         """Phases × lagged columns × lagged columns."""
         phases, _, variables, _ = self._with_lag.shape

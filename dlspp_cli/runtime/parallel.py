@@ -29,11 +29,15 @@ def _pool(process: int) -> "ThreadPoolExecutor":
     return ThreadPoolExecutor(cores(), _THREAD_NAME)
 
 
+def _in_worker() -> bool:
+    """One that waited for the others might wait for ever."""
+    return threading.current_thread().name.startswith(_THREAD_NAME)
+
+
 def spread(work: Callable[[Item], Result], items: Iterable[Item], worthwhile: bool = True) -> list[Result]:
     """`work` on each item, in order. Threads pay only where the time goes into long NumPy calls."""
     items = list(items)
-    nested = threading.current_thread().name.startswith(_THREAD_NAME)
-    if not worthwhile or len(items) < 2 or nested or cores() == 1:
+    if not worthwhile or len(items) < 2 or _in_worker() or cores() == 1:
         return [work(item) for item in items]
     return list(_pool(os.getpid()).map(work, items))
 
@@ -48,6 +52,9 @@ def single_blas_thread() -> AbstractContextManager[Any]:
 
 def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`work` on each item, in order, done by other threads a few items before the caller needs it."""
+    if _in_worker():
+        yield from map(work, items)
+        return
     pool, coming = _pool(os.getpid()), []
     for item in items:
         coming.append(pool.submit(work, item))

@@ -73,8 +73,10 @@ def test_contrasts_keep_their_bits_when_the_first_gap_comes(gap):
 @pytest.mark.parametrize("lags", [0, 1, 3])
 def test_the_lagged_scatter_matches_its_slow_twin(lags):
     batches, sums, phase_of = unruly(1, 12, gaps=0), RowSums(ENDS, 4, lags), phase_of_samples(ENDS)
-    for stack in map(Stack.of, (batches[:1], batches[1:])):
-        sums.add(stack, stack.values)
+    more = RowSums(ENDS, 4, lags)
+    for own, members in ((sums, batches[:1]), (sums, batches[1:7]), (more, batches[7:])):
+        own.add(stack := Stack.of(members), stack.values)
+    sums.include(more)
     np.testing.assert_allclose(sums.scatter(), lagged_scatters(batches, phase_of, lags), atol=1e-10)
     assert sums.batches.tolist() == [sum(phase in phase_of[own.samples] for own in batches) for phase in range(3)]
 
