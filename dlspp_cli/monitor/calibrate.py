@@ -25,6 +25,8 @@ from dlspp_cli.runtime.progress import advance
 _ABNORMAL = 2.0
 #: The latest batches, this share of all, are also tested with a model of the earlier ones, if they are enough.
 _LATEST, _FEWEST_LATEST = 0.2, 4
+#: With this, one over a fold's training batches is about 1/300 more than one over all, as when 1 of 20 is left out.
+_FOLDS_TIMES_BATCHES = 400
 _LEAST = np.array([detector.least_threshold for detector in DETECTORS.values()])
 _WEIGHTS = np.array([detector.weight for detector in DETECTORS.values()])
 
@@ -144,7 +146,8 @@ def usual_peaks(peaks: Floats) -> Floats:
 
 
 def _fold_count(batches: int) -> int:
-    return batches if batches <= 20 else 10 if batches <= 100 else 5
+    """A baseline's errors go with one over its batches, so the more there are, the larger a share it can do without."""
+    return batches if batches <= 20 else int(np.clip(_FOLDS_TIMES_BATCHES // batches, 5, 10))
 
 
 def _suits_threads(baseline: Baseline) -> bool:

@@ -185,7 +185,7 @@ class _Extremes:
 
 @cache
 def _stretches(parts: tuple[tuple[int, int], ...]) -> Stretches:
-    return Stretches([end - parts[0][0] for _, end in parts])
+    return Stretches([end - parts[0][0] for _, end in parts], one_by_one=True)
 
 
 def _lengths(parts: tuple[tuple[int, int], ...]) -> list[int]:

@@ -21,10 +21,13 @@ class Features(NamedTuple):
 
 
 class Stretches:
-    """Stretches that tile the samples, up to each of the `ends`."""
+    """Stretches that tile the samples, up to each of the `ends`.
 
-    def __init__(self, ends: Sequence[int]) -> None:
-        self.spans = spans(ends)
+    One product of many batches rounds by how many there are. Taking them `one_by_one` avoids that, but is slower.
+    """
+
+    def __init__(self, ends: Sequence[int], one_by_one: bool = False) -> None:
+        self.spans, self._one_by_one = spans(ends), one_by_one
         self._averaging = np.zeros((ends[-1], len(ends)))
         self._sloping = np.zeros((ends[-1], len(ends)))
         self._variance_of_time = np.zeros(len(ends))
@@ -36,16 +39,15 @@ class Stretches:
 
     def means(self, values: np.ndarray) -> np.ndarray:
         """Of values whose last axis is the samples."""
-        return _along_samples(values, self._averaging)
+        return self._along_samples(values, self._averaging)
 
     def features(self, deviations: np.ndarray) -> Features:
         """Of deviations from a usual course, whose last axis is the samples."""
-        level, trend = self.means(deviations), _along_samples(deviations, self._sloping)
+        level, trend = self.means(deviations), self._along_samples(deviations, self._sloping)
         variance = self.means(deviations * deviations) - level**2 - trend**2 * self._variance_of_time
         return Features(level, trend, np.sqrt(np.maximum(variance, 0.0)))
 
-
-def _along_samples(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A product for each matrix of the last two axes, so that none rounds by how many others there are."""
-    sums: np.ndarray = values @ weights.astype(values.dtype, copy=False)
-    return sums.astype(np.float64, copy=False)
+    def _along_samples(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        rows = values if self._one_by_one else values.reshape(-1, values.shape[-1])
+        sums: np.ndarray = rows @ weights.astype(values.dtype, copy=False)
+        return sums.reshape(*values.shape[:-1], -1).astype(np.float64, copy=False)
