@@ -12,7 +12,7 @@ from dlspp_cli.prepare.scaling import PlacedRows
 Item = TypeVar("Item")
 
 #: A stack holds about this many values: enough to outweigh the calls, and few enough to stay in the cache.
-_VALUES = 320_000
+_VALUES = 200_000
 
 
 class Stack(NamedTuple):
