@@ -83,8 +83,8 @@ def monitor(
     fitted = read_model(model)
     live = is_live(fitted, data, read)
     printer, result = ScorePrinter(fitted, format, live, str(model)), MonitorResult(fitted, Origin(data), str(model))
-    with ending_input_on_signals(live) as signals:
-        watch = watch_stream if live else partial(watch_batches, source=data)
+    with ending_input_on_signals(live, bool(output)) as signals:
+        watch = watch_stream if live else partial(watch_batches, source=data, stopped=lambda: bool(signals))
         for update in watch(fitted, reading=read, finished=finished, outcomes=outcomes):
             printer.add(update)
             if output:

@@ -1,6 +1,6 @@
 """Scores each normal batch against a baseline that never saw it, and sets the limits from those scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -11,17 +11,22 @@ from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.charts import Charts
 from dlspp_cli.monitor.detectors import DETECTORS
-from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline, learning_bytes
 from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
+from dlspp_cli.monitor.stack import stacks_of
+from dlspp_cli.runtime.limits import MAX_BYTES
+from dlspp_cli.runtime.parallel import ahead, cores
 from dlspp_cli.runtime.progress import advance
 
 #: A training batch looks abnormal this far past the alarm thresholds of the others.
 _ABNORMAL = 2.0
 #: The latest batches, this share of all, are also tested with a model of the earlier ones, if they are enough.
 _LATEST, _FEWEST_LATEST = 0.2, 4
+#: With this, one over a fold's training batches is about 1/300 more than one over all, as when 1 of 20 is left out.
+_FOLDS_TIMES_BATCHES = 400
 _LEAST = np.array([detector.least_threshold for detector in DETECTORS.values()])
 _WEIGHTS = np.array([detector.weight for detector in DETECTORS.values()])
 
@@ -36,17 +41,29 @@ class Unseen(NamedTuple):
     suspects: list[int]
 
     @classmethod
-    def of(cls, baseline: Baseline, rows: TimedRows) -> "Unseen":
-        """As a batch that is known to be finished, so that the thresholds hold for those too."""
-        charts = Charts(baseline)
-        read = charts.read(rows)
-        last = charts.finish(read.signals.last_row())
-        heights = np.concatenate([read.charts, last.charts])
-        evidence = zip(read.by_detector, last.by_detector, heights.argmax(axis=0), strict=True)
-        suspects = [
-            int((own.evidence[row] if row < len(own.chart) else end.evidence).argmax()) for own, end, row in evidence
-        ]
-        return cls(read.signals.t2, read.signals.q, read.signals.phases, heights.max(axis=0), suspects)
+    def of(cls, baseline: Baseline, batches: Iterable[TimedRows]) -> list["Unseen"]:
+        """As batches that are known to be finished, so that the thresholds hold for those too."""
+        found = []
+        for rows in stacks_of(batches):
+            members = np.arange(len(rows.lengths))
+            charts = Charts(baseline, len(members), in_bulk=True)
+            read, last = charts.read(rows), charts.finish()
+            heights = np.where(rows.real, read.charts, -np.inf)
+            peaks, at_end = heights.max(axis=1), last.charts[:, 0]
+            suspects = np.where(
+                at_end > peaks,
+                [reading.evidence[0].argmax(axis=1) for reading in last.by_detector],
+                [
+                    reading.evidence[row, members].argmax(axis=1)
+                    for reading, row in zip(read.by_detector, heights.argmax(axis=1), strict=True)
+                ],
+            )
+            peaks, signals = np.maximum(peaks, at_end), read.signals
+            for member, length in enumerate(rows.lengths.tolist()):
+                own = slice(length), member
+                statistics = signals.t2[own], signals.q[own], signals.phases[own]
+                found.append(cls(*statistics, peaks[:, member], suspects[:, member].tolist()))
+        return found
 
 
 class Abnormal(NamedTuple):
@@ -85,15 +102,18 @@ def calibrate(
     `doubtful` batches took no part in the baseline, but the thresholds allow for as many new ones like them.
     """
     count, structure = len(training.indices), replace(structure, components=baseline.components)
-    folds = np.arange(count) % (count if count <= 20 else 10 if count <= 100 else 5)
-    by_place: dict[int, Unseen] = {}
-    for fold in range(folds.max() + 1):
-        by_place |= _hold_out(training, structure, folds == fold)
-        advance("Scoring held-out batches", (fold + 1) / (folds.max() + 1))
+    folds = np.arange(count) % _fold_count(count)
+    latest = np.arange(count) >= count - int(_LATEST * count)
+    held = [folds == fold for fold in range(folds.max() + 1)] + [latest] * int(latest.sum() >= _FEWEST_LATEST)
+    rounds = []
+    for own in (ahead if _suits_threads(baseline) else map)(partial(_hold_out, training, structure), held):
+        rounds.append(own)
+        advance("Scoring held-out batches", len(rounds) / len(held))
+    by_place = {place: batch for own in rounds[: folds.max() + 1] for place, batch in own.items()}
     unseen = [by_place[place] for place in range(count)]
     limits, rates = _row_limits(unseen, folds, baseline, settings)
     peaks, kinds = np.array([batch.peaks for batch in unseen]), list(DETECTORS)
-    extremes = np.array([Unseen.of(baseline, rows).peaks for rows in doubtful]).reshape(-1, len(kinds))
+    extremes = np.array([batch.peaks for batch in Unseen.of(baseline, doubtful)]).reshape(-1, len(kinds))
 
     def thresholds_of(some: Floats) -> Floats:
         return alarm_thresholds(np.concatenate([some, extremes]), _LEAST, _WEIGHTS, settings.alarm_share)
@@ -106,8 +126,7 @@ def calibrate(
         for index, level, batch in zip(training.indices.tolist(), levels, unseen, strict=True)
         if level.max() > _ABNORMAL
     ]
-    latest = np.arange(count) >= count - int(_LATEST * count)
-    forward = _hold_out(training, structure, latest).values() if latest.sum() >= _FEWEST_LATEST else ()
+    forward = [batch for own in rounds[folds.max() + 1 :] for batch in own.values()]
     earlier_thresholds = thresholds_of(peaks[~latest])
     return Calibration(
         limits,
@@ -126,10 +145,24 @@ def usual_peaks(peaks: Floats) -> Floats:
     return np.asarray(np.exp(np.log(np.maximum(peaks, _LEAST / 2)).mean(axis=0)))
 
 
+def _fold_count(batches: int) -> int:
+    """A baseline's errors go with one over its batches, so the more there are, the larger a share it can do without."""
+    return batches if batches <= 20 else int(np.clip(_FOLDS_TIMES_BATCHES // batches, 5, 10))
+
+
+def _suits_threads(baseline: Baseline) -> bool:
+    """Each thread learns a baseline of its own, and all of them must fit in the memory."""
+    return (
+        1
+        < cores()
+        <= MAX_BYTES / learning_bytes(len(baseline.ends), baseline.precision.shape[1], len(baseline.phase_of))
+    )
+
+
 def _hold_out(training: Training, structure: Structure, held: np.ndarray) -> dict[int, Unseen]:
     baseline = learn_baseline(training.select(~held), structure)
     places = np.flatnonzero(held).tolist()
-    return {place: Unseen.of(baseline, rows) for place, rows in zip(places, training.select(held), strict=True)}
+    return dict(zip(places, Unseen.of(baseline, training.select(held)), strict=True))
 
 
 def _row_limits(

@@ -1,4 +1,4 @@
-"""Filters that remember a batch's past. Each gives the same bits whether rows come singly or all at once."""
+"""Filters that remember a stack's past. Each gives the same bits whether rows come singly or all at once."""
 
 from functools import cache
 
@@ -6,7 +6,9 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 
-_BLOCK = 512
+BLOCK = 32
+#: From rows of this many values, a call for each row is quicker than NumPy's walk down each column.
+_WIDE = 150
 
 
 class Lagged:
@@ -16,44 +18,60 @@ class Lagged:
         self._lags = lags
         self._past: Floats | None = None
 
-    def __call__(self, rows: Floats) -> Floats:
-        return np.concatenate(self.apart(rows), axis=1)
-
-    def apart(self, rows: Floats) -> list[Floats]:
+    def __call__(self, rows: Floats) -> list[Floats]:
         """The rows at each lag, from 0."""
-        joined = np.concatenate([rows[:1].repeat(self._lags, axis=0) if self._past is None else self._past, rows])
-        self._past = joined[len(rows) :].copy()
+        joined = self.after_past(rows)
         return [joined[first : first + len(rows)] for first in range(self._lags, -1, -1)]
+
+    def after_past(self, rows: Floats) -> Floats:
+        """The `lags` rows before these, and then these."""
+        joined = np.empty((self._lags + len(rows), *rows.shape[1:]))
+        joined[: self._lags], joined[self._lags :] = rows[0] if self._past is None else self._past, rows
+        self._past = joined[len(rows) :].copy()
+        return joined
 
 
 class Smoothed:
-    """The exponentially weighted mean, which starts at 0.
+    """The exponentially weighted mean of rows × members × variables, which starts at 0.
 
-    The recursion is unrolled into a running sum of ever larger terms, which is scaled back after each block of rows.
+    The recursion is unrolled into running sums of ever larger terms, which are scaled back. They start afresh in each
+    block of rows, so that all blocks can be summed at once, and what came before is added afterwards.
     """
 
     def __init__(self, weight: float) -> None:
-        self._weight = weight
-        self._sum: Floats | float = 0.0
+        self._growth, self._shrinkage = _factors(weight)
+        self._before_block: Floats | float = 0.0
+        self._within_block: Floats | float = 0.0
         self._place = 0
 
     def __call__(self, rows: Floats) -> Floats:
-        growth, parts = _growth(self._weight), []
-        while len(rows):
-            factors = growth[self._place : self._place + len(rows)]
-            sums = rows[: len(factors)] * factors
-            sums[0] += self._sum
-            sums = sums.cumsum(axis=0)
-            self._place = (self._place + len(factors)) % _BLOCK
-            self._sum = sums[-1].copy() if self._place else sums[-1] / growth[-1]
-            parts.append(sums * (self._weight / factors))
-            rows = rows[len(factors) :]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        means, start = np.empty(rows.shape), 0
+        while left := len(rows) - start:
+            length = min(left, BLOCK - self._place)
+            shape = left // BLOCK if length == BLOCK else 1, length, *rows.shape[1:]
+            part = slice(start, start := start + shape[0] * length)
+            self._of_blocks(rows[part].reshape(shape), means[part].reshape(shape))
+        return means
+
+    def _of_blocks(self, blocks: Floats, sums: Floats) -> None:
+        """Whole blocks, or a part of one. `sums` receives the means."""
+        places = slice(self._place, self._place + blocks.shape[1])
+        np.multiply(blocks, self._growth[places], out=sums)
+        sums[0, 0] += self._within_block
+        _accumulate(np.add, sums.swapaxes(0, 1))
+        self._place = places.stop % BLOCK
+        self._within_block = sums[-1, -1].copy() if self._place else 0.0
+        for block in sums:
+            block += self._before_block
+            if not self._place:
+                self._before_block = block[-1] / self._growth[-1]
+        sums *= self._shrinkage[places]
 
 
 @cache
-def _growth(weight: float) -> Floats:
-    return (1 - weight) ** -np.arange(1.0, _BLOCK + 1)[:, None]
+def _factors(weight: float) -> tuple[Floats, Floats]:
+    growth = (1 - weight) ** -np.arange(1.0, BLOCK + 1)[:, None, None]
+    return growth, weight / growth
 
 
 class RunningTotal:
@@ -75,7 +93,20 @@ class Streak:
         self._carried: Ints | int = 0
 
     def __call__(self, holds: Mask, amounts: Ints) -> Ints:
-        totals = (amounts * holds).cumsum(axis=0) + self._carried
-        streaks: Ints = totals - np.maximum.accumulate(totals * ~holds, axis=0)
+        streaks = amounts * holds
+        if holds.any():
+            streaks[0] += self._carried
+            _accumulate(np.add, streaks)
+            streaks -= _accumulate(np.maximum, streaks * ~holds)
         self._carried = streaks[-1].copy()
         return streaks
+
+
+def _accumulate(operation: np.ufunc, rows: np.ndarray) -> np.ndarray:
+    """Down the rows, in place."""
+    if len(rows) > 1 and rows[0].size < _WIDE:
+        operation.accumulate(rows, out=rows)
+    else:
+        for place in range(1, len(rows)):
+            operation(rows[place - 1], row := rows[place], out=row)
+    return rows

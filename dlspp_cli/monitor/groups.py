@@ -9,8 +9,10 @@ import numpy as np
 from dlspp_cli.maths.arrays import Floats, Ints, window_means
 from dlspp_cli.maths.interpolate import bridged
 from dlspp_cli.maths.moments import Moments
+from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.filters import RunningTotal
-from dlspp_cli.prepare.scaling import PlacedRows, Scaling, scaling_of
+from dlspp_cli.monitor.stack import Stack
+from dlspp_cli.prepare.scaling import Scaling, scaling_of
 
 #: What all groups show of a variable's spread counts for this many batches beside a group's own.
 _SHARED_BATCHES = 10
@@ -27,21 +29,33 @@ class Standardized(NamedTuple):
 
 
 class GroupFollower:
-    """Takes one batch's rows in order, any number at a time."""
+    """Takes a stack's rows in order, any number at a time."""
 
     def __init__(self, scalings: Sequence[Scaling]) -> None:
         self._scalings, self._misfits = scalings, RunningTotal()
 
-    def __call__(self, rows: PlacedRows) -> Standardized:
-        scores = [scaling.standardize(rows) for scaling in self._scalings]
-        scales = [scaling.scale[rows.samples] for scaling in self._scalings]
+    def __call__(self, rows: Stack) -> Standardized:
+        scores = [scaling.standardize(rows.placed) for scaling in self._scalings]
+        scales = [scaling.scale.take(rows.samples, axis=0) for scaling in self._scalings]
         if len(scores) == 1:
-            return Standardized(np.zeros(len(rows.samples), np.intp), scores[0], scales[0])
-        every, wide, row = np.array(scores), np.array(scales), np.arange(len(rows.samples))
-        # Student's heavy tails keep one faulty variable from choosing the group.
-        misfits = np.nan_to_num(2 * np.log(3 + every * every) + np.log(wide / wide[0]))
-        groups = self._misfits(misfits.cumsum(axis=2)[:, :, -1].T).argmin(axis=1)
-        return Standardized(groups, every[groups, row], wide[groups, row])
+            return Standardized(np.zeros(rows.samples.shape, np.intp), scores[0], scales[0])
+        misfits = np.stack([_misfits(*own, scales[0]) for own in zip(scores, scales, strict=True)], axis=2)
+        groups = self._misfits(misfits * rows.real[..., None]).argmin(axis=2)
+        for group in range(1, len(scores)):
+            chosen = (groups == group).nonzero()
+            scores[0][chosen], scales[0][chosen] = scores[group][chosen], scales[group][chosen]
+        return Standardized(groups, scores[0], scales[0])
+
+
+def _misfits(scores: Floats, scale: Floats, unit: Floats) -> Floats:
+    """Minus each row's log-likelihood. Student's heavy tails keep one faulty variable from choosing the group."""
+    terms = np.square(scores)
+    terms += 3
+    np.square(terms, out=terms)
+    with np.errstate(invalid="ignore"):  # a cell that is not judged counts as a gap
+        terms *= scale / unit
+    terms[np.isnan(terms)] = 1.0
+    return dot(np.log(terms, out=terms), np.ones(terms.shape[2]))
 
 
 def group_scalings(cells: Sequence[Moments], textbook: bool) -> tuple[Scaling, ...]:

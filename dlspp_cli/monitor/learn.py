@@ -1,28 +1,29 @@
 """Learning a baseline from normal batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from dlspp_cli.data.phases import Ends, phase_of_samples
-from dlspp_cli.maths.arrays import Floats, Ints, median, runs
-from dlspp_cli.maths.interpolate import bridged
+from dlspp_cli.maths.arrays import Floats, Ints, Mask, median
 from dlspp_cli.maths.moments import Moments
 from dlspp_cli.maths.pca import has_variance, principal_axes
-from dlspp_cli.monitor.baseline import PARTS_OF_NAT, SLOW_CLIP, SLOW_WEIGHT, Baseline
-from dlspp_cli.monitor.contrasts import ContrastSums
-from dlspp_cli.monitor.filters import Lagged, Smoothed
+from dlspp_cli.monitor.baseline import SLOW_WEIGHT, Baseline
+from dlspp_cli.monitor.contrast_sums import ContrastSums
 from dlspp_cli.monitor.groups import GroupFollower, group_scalings
 from dlspp_cli.monitor.norm import Norm
-from dlspp_cli.monitor.profile import whole_profile
-from dlspp_cli.monitor.progress import Progress, Timing
+from dlspp_cli.monitor.profile import whole_profiles
+from dlspp_cli.monitor.progress import Timing
+from dlspp_cli.monitor.row_sums import RowSums
 from dlspp_cli.monitor.rows import TimedRows
+from dlspp_cli.monitor.stack import Stack, stacks_of
 from dlspp_cli.monitor.views import views_of
-from dlspp_cli.prepare.scaling import PlacedRows, Scaling, measure_scaling, placed_moments
+from dlspp_cli.prepare.scaling import Scaling
+from dlspp_cli.runtime.parallel import ahead
 
 KEPT_VARIANCE = 0.9
-_MOST_SURPRISE = 2.0  # nats for one repeat
 #: No direction is taken to have less than this share of a variable's variance.
 _RIDGE = 0.01
 #: Contrasts and profiles are learned from at most this many batches.
@@ -44,6 +45,9 @@ class Training:
     def __iter__(self) -> Iterator[TimedRows]:
         return map(self.load, self.indices.tolist())
 
+    def stacks(self) -> Iterator[Stack]:
+        return stacks_of(self)
+
     def select(self, which: Ints | np.ndarray) -> "Training":
         """Some of the batches. Their groups are numbered anew."""
         groups = self.groups[which]
@@ -52,7 +56,7 @@ class Training:
     def cells(self, samples: int) -> list[Moments]:
         """Of each group."""
         members = (self.select(self.groups == group) for group in range(self.groups.max() + 1))
-        return [placed_moments((rows.placed for rows in own), samples) for own in members]
+        return [Moments.total(ahead(partial(_cells, samples), own.stacks())) for own in members]
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,11 @@ class Structure:
         return np.array(sorted({*self.ends, *self.step_ends}))
 
 
+def learning_bytes(phases: int, columns: int, rows: int) -> float:
+    """About the memory that a baseline takes to learn and to try, with so many lagged columns and rows in a batch."""
+    return 8.0 * columns * (16 * columns * phases + 8 * rows)
+
+
 def learn_baseline(training: Training, structure: Structure) -> Baseline:
     """Unless the components are given, each phase keeps 90% of its variance."""
     ends = structure.ends
@@ -83,46 +92,60 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     reach = None if training.drift is None else training.drift[phase_of_samples(ends)] / 2
     if reach is not None:
         scalings = tuple(replace(scaling, scale=np.hypot(scaling.scale, reach)) for scaling in scalings)
-    some = training.select(np.arange(len(training.indices))[:: -(-len(training.indices) // _MOST_PROFILES)])
-    some = some if some.groups.max() == training.groups.max() else training
-    timing = learn_timing(some, structure.timed_ends)
-    sums, profiled = _Sums(ends, scalings[0].mean.shape[1], structure.lags), set(some.indices.tolist())
-    profiles: list[list[Floats]] = []
-    course, changes = scalings[0].mean, ContrastSums(ends, scalings[0])
+    places = np.arange(len(training.indices))
+    profiled = places % -(-len(places) // _MOST_PROFILES) == 0
+    profiled |= len(set(training.groups[profiled].tolist())) <= training.groups.max()
+    some = training.select(profiled)
+    timing = Timing.learn(structure.timed_ends, some.stacks(), some.groups)
+    course = scalings[0].mean
+    sums, changes, profiles = RowSums(ends, course.shape[1], structure.lags), ContrastSums(ends, scalings[0]), []
 
-    def contrasts() -> Iterator[PlacedRows]:
-        """The one pass that also fills `sums` and the profiles."""
-        for place, (index, rows) in enumerate(zip(training.indices.tolist(), training, strict=True)):
-            _, scores, scale = GroupFollower(scalings)(rows.placed)
-            shift = 0.0 if reach is None else (-1) ** place * reach[rows.samples]
-            moved = scores if reach is None else scores + shift / scale
-            sums.add(rows, moved)
-            if index in profiled:
-                shifted = rows._replace(values=rows.values + shift)
-                profiles.append(whole_profile(shifted, moved, ends, course, timing.finish))
-                yield changes.add(scores, scale, rows.samples, rows.ticks)
+    def drifted(rows: Stack, scores: Floats, scale: Floats, own: Ints) -> tuple[Stack, Floats]:
+        if reach is None:
+            return rows, scores
+        shift = (-1.0) ** own[:, None] * reach[rows.samples]
+        return rows._replace(values=rows.values + shift), scores + shift / scale
 
-    contrast_norm = changes.norm(measure_scaling(contrasts(), ends[-1], textbook=False), structure.resolution)
+    def only_sums(stack: tuple[Stack, Ints]) -> RowSums:
+        (rows, own), more = stack, RowSums(ends, course.shape[1], structure.lags)
+        more.add(rows, drifted(rows, *GroupFollower(scalings)(rows)[1:], own)[1])
+        return more
+
+    for rows, own in _with_places(training, profiled):
+        _, scores, scale = GroupFollower(scalings)(rows)
+        shifted, moved = drifted(rows, scores, scale, own)
+        sums.add(rows, moved)
+        profiles.append(whole_profiles(shifted, moved, ends, course, timing.finish))
+        changes.add(rows, scores, scale)
+    for more in ahead(only_sums, _with_places(training, ~profiled)):
+        sums.include(more)
     row_scale = median(scalings[0].scale)
     norms = tuple(
-        Norm.learn(np.array(values), some.groups, view.entries(len(row_scale)), row_scale)
+        Norm.learn(np.concatenate(values), some.groups, view, row_scale)
         for view, *values in zip(views_of(ends), *profiles, strict=True)
     )
-    return replace(_of_rows(sums, scalings, structure), contrasts=contrast_norm, timing=timing, norms=norms)
+    contrasts = changes.norm(structure.resolution)
+    return replace(_of_rows(sums, scalings, structure), contrasts=contrasts, timing=timing, norms=norms)
 
 
-def learn_timing(training: Training, ends: Ints) -> Timing:
-    batches = []
-    for rows in training:
-        batches.append(Progress(ends))
-        batches[-1].advance(rows.samples, rows.ticks)
-    return Timing.learn(ends, batches, training.groups)
+def _with_places(training: Training, chosen: Mask) -> Iterator[tuple[Stack, Ints]]:
+    """Stacks of some batches, with their places among all."""
+    places = np.flatnonzero(chosen)
+    for rows in training.select(chosen).stacks():
+        own, places = np.split(places, [len(rows.lengths)])
+        yield rows, own
 
 
-def _of_rows(sums: "_Sums", scalings: tuple[Scaling, ...], structure: Structure) -> Baseline:
+def _cells(samples: int, rows: Stack) -> Moments:
+    if rows.keeps_to(samples):
+        return Moments.of(rows.values.swapaxes(0, 1))
+    return Moments.of_groups(rows.values[rows.real], rows.samples[rows.real], samples)
+
+
+def _of_rows(sums: RowSums, scalings: tuple[Scaling, ...], structure: Structure) -> Baseline:
     variables = sums.slow.shape[1]
     divisor = np.maximum(sums.rows - 1, 1)[:, None, None]
-    covariance, slow = sums.scatter / divisor, sums.slow / divisor
+    covariance, slow = sums.scatter() / divisor, sums.slow / divisor
     eigenvalues, loadings = principal_axes(covariance)
     eigenvalues *= has_variance(eigenvalues)
     kept = _kept(eigenvalues, structure.components)
@@ -143,39 +166,6 @@ def _of_rows(sums: "_Sums", scalings: tuple[Scaling, ...], structure: Structure)
         _inverse(slow, slow_ridge),
         sums.surprise(),
     )
-
-
-class _Sums:
-    """Statistics that add over batches, for each phase."""
-
-    def __init__(self, ends: Sequence[int], variables: int, lags: int) -> None:
-        self._phase_of, self._lags = phase_of_samples(ends), lags
-        phases, columns = len(ends), variables * (lags + 1)
-        self.rows, self.batches = np.zeros(phases, np.intp), np.zeros(phases, np.intp)
-        self.scatter, self.slow = np.zeros((phases, columns, columns)), np.zeros((phases, variables, variables))
-        self._repeats, self._second_repeats = np.zeros((2, phases, variables))
-
-    def add(self, batch: TimedRows, scores: Floats) -> None:
-        phases = self._phase_of[batch.samples]
-        if np.isnan(scores).any():  # training may look ahead across a gap; scoring never does
-            scores = np.nan_to_num(bridged(scores))
-        lagged, slow = Lagged(self._lags)(scores), Smoothed(SLOW_WEIGHT)(scores.clip(-SLOW_CLIP, SLOW_CLIP))
-        repeats = np.zeros((len(scores) + 1, scores.shape[1]), bool)
-        repeats[2:] = batch.values[1:] == batch.values[:-1]
-        self.batches[phases] += 1
-        for phase, rows in runs(phases):
-            self.rows[phase] += rows.stop - rows.start
-            self.scatter[phase] += lagged[rows].T @ lagged[rows]
-            self.slow[phase] += slow[rows].T @ slow[rows]
-            if repeats[rows].any():
-                self._repeats[phase] += repeats[rows].sum(axis=0)
-                self._second_repeats[phase] += (repeats[rows] & repeats[1:][rows]).sum(axis=0)
-
-    def surprise(self) -> Ints:
-        """Minus the logarithm of the chance that a value which was just repeated is repeated again."""
-        any_repeat = (self._repeats + 1) / (self.rows[:, None] + 1)
-        chance = (self._second_repeats + any_repeat) / (self._repeats + 1)
-        return (PARTS_OF_NAT * np.minimum(-np.log(chance), _MOST_SURPRISE)).astype(np.intp)
 
 
 def _kept(eigenvalues: Floats, wanted: Ints | None) -> Ints:

@@ -19,7 +19,7 @@ from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.calibrate import Calibration, calibrate
 from dlspp_cli.monitor.drift import measure_drift
 from dlspp_cli.monitor.fingerprint import Fingerprint
-from dlspp_cli.monitor.learn import Structure, Training, learn_baseline
+from dlspp_cli.monitor.learn import Structure, Training, learn_baseline, learning_bytes
 from dlspp_cli.monitor.model import STATISTICS, Model
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
@@ -27,7 +27,6 @@ from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.partition import find_phases
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.boundaries import Boundaries
-from dlspp_cli.review.course import choose_examples, resolution_of
 from dlspp_cli.review.drift import production_order
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.limits import require_memory
@@ -53,13 +52,12 @@ def fit_model(
     ends, lags, reasons, notes = _phases(aligned, search, boundaries)
     columns = len(batches.variables) * (lags + 1)
     require_memory(
-        8.0 * columns * (16 * columns * len(ends) + 8 * max(batches.lengths)),
+        learning_bytes(len(ends), columns, max(batches.lengths)),
         f"Monitoring {len(batches.variables):,} variables with {lags} lags in {counted(len(ends), 'phase')}",
         "Name fewer variables with --variables, or lower --lags or --phases.",
     )
     steps = aligned.step_ends if aligned.method == "step" else ()
-    examples = aligned.cube.load(choose_examples(aligned.cube, np.zeros(len(batches), np.intp)))
-    structure = Structure(ends, lags, steps, settings.limits == "theory", resolution_of(batches, examples))
+    structure = Structure(ends, lags, steps, settings.limits == "theory", history.resolution)
     training = _training(history, structure)
     chosen = training.select(even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0])
     baseline = learn_baseline(replace(training, load=_with_progress(training)), structure)
@@ -155,7 +153,7 @@ def placing(batches: Batches, alignment: Alignment) -> Callable[[int], TimedRows
         if index in kept:
             return kept[index]._replace(values=batch.values)
         ticks, samples = alignment.follow()(batch)
-        rows = TimedRows(np.ascontiguousarray(batch.values), samples, ticks)
+        rows = TimedRows(np.ascontiguousarray(batch.values) if small else batch.values, samples, ticks)
         if small or alignment.tracker.slow:
             kept[index] = rows if small else rows._replace(values=np.empty(0))
         return rows
