@@ -6,6 +6,7 @@ from typing import Any
 from dlspp_cli.align.settings import AlignSettings
 from dlspp_cli.pipeline.history import load_history
 from dlspp_cli.pipeline.outcomes import load_outcomes
+from dlspp_cli.pipeline.partition import needed_search
 from dlspp_cli.pipeline.quality import explain_quality
 from dlspp_cli.quality.settings import QualitySettings
 from dlspp_cli.read.settings import ReadSettings
@@ -31,5 +32,7 @@ def explain_outcomes(
     search, aligning = SearchSettings(phases, cost=cost), AlignSettings(align, indicator)
     results = load_outcomes(X, ReadSettings(), outcomes, QualitySettings(texts(targets), texts(conditions)))
     with single_blas_thread():
-        history = load_history(results.batches, ReadSettings(), aligning, ScreenSettings())
+        history = load_history(
+            results.batches, ReadSettings(), aligning, ScreenSettings(), search=needed_search(search)
+        )
         return QualityResult(explain_quality(history, results, search))

@@ -15,7 +15,7 @@ from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.pipeline.conditions import Conditions
 from dlspp_cli.pipeline.lessons import gather_lessons, learn_design, placed, record
 from dlspp_cli.pipeline.outcomes import KnownFacts
-from dlspp_cli.pipeline.partition import phases_or_whole
+from dlspp_cli.pipeline.partition import needed_search, phases_or_whole
 from dlspp_cli.quality.blend import learn_predictor
 from dlspp_cli.quality.settings import QualitySettings
 from dlspp_cli.read.as_trained import read_as_trained
@@ -54,8 +54,8 @@ class PhaseRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         conditions = [known.named(name, "--conditions") for name in self._settings(QualitySettings).conditions]
         outcomes = known.with_targets(targets, conditions).among(batches.names)
         with single_blas_thread():
-            history = self._history(outcomes.batches)
-            ends, notes = phases_or_whole(history.aligned, self._settings(SearchSettings))
+            history = self._history(outcomes.batches, needed_search(search := self._settings(SearchSettings)))
+            ends, notes = phases_or_whole(history.aligned, search)
             [lessons] = gather_lessons(history, outcomes, learn_design(history, outcomes, ends))
             self._predictors = [learn_predictor(lessons.of(target))[0] for target in lessons.outcomes.targets]
         self._expected, self._alignment = history.normal.expected, history.normal.alignment

@@ -62,6 +62,7 @@ def quality(
     """
     from dlspp_cli.pipeline.history import load_history
     from dlspp_cli.pipeline.outcomes import load_outcomes
+    from dlspp_cli.pipeline.partition import needed_search
     from dlspp_cli.results.base import Origin
 
     preparing, searching = history_settings(context), settings_from(context, SearchSettings)
@@ -72,7 +73,9 @@ def quality(
     from dlspp_cli.results.quality import QualityResult
 
     QualityResult.require_writable(output, [*data, outcomes] if outcomes else data)
-    found = explain_quality(load_history(results.batches, *preparing), results, searching)
+    found = explain_quality(
+        load_history(results.batches, *preparing, search=needed_search(searching)), results, searching
+    )
     deliver(
         QualityResult(found, origin, origin.command("quality", asked, searching, outcomes=outcomes)), format, output
     )

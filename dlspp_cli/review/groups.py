@@ -10,8 +10,9 @@ from dlspp_cli.review.course import MOST, MOST_DEVIATIONS
 
 #: Midway between the fifth that may be bad and the quarter that is a group.
 _SMALLEST_SHARE, _SMALLEST = 0.225, 4
-#: The gap between two groups is at least as wide as they are, and one that an even spread gives this seldom.
-_BY_CHANCE = 1e-5
+#: The gap between two groups is at least as wide as they are, and one that an even spread gives this seldom, in any of
+#: the directions that are tried.
+_BY_CHANCE = 5e-5
 _TRIMMED = 0.1  # of a group at either edge, as some bad batches may lie in the gap
 _DIRECTIONS = 4
 _FARTHEST = 3.0  # deviations, so that a wild batch takes no direction for itself
@@ -50,7 +51,7 @@ def _best_split(levels: Floats, floor: Floats, smallest: int) -> Mask | None:
     above = np.count_nonzero(positions > cuts, axis=0)
     apart[np.minimum(above, len(positions) - above) < smallest] = 0.0
     best = int(apart.argmax())
-    return positions[:, best] > cuts[best] if apart[best] > _gap_needed(smallest) else None
+    return positions[:, best] > cuts[best] if apart[best] > _gap_needed(smallest, len(apart)) else None
 
 
 def _widest_gaps(ordered: Floats, noises: Floats, size: int) -> tuple[Floats, Floats]:
@@ -66,8 +67,8 @@ def _widest_gaps(ordered: Floats, noises: Floats, size: int) -> tuple[Floats, Fl
     return gaps[best, columns], (high[best, columns] + low[best + size, columns]) / 2
 
 
-def _gap_needed(size: int) -> float:
+def _gap_needed(size: int, directions: int) -> float:
     """In an even spread, the spacings between neighbours are exponential."""
     trimmed = int(_TRIMMED * size)
     in_gap, in_width = 2 * trimmed + 1, size - 1 - 2 * trimmed
-    return max(2 * (float(_BY_CHANCE ** (-1 / (2 * in_width))) - 1) + 2 * (in_gap - 1) / in_width, 1.0)
+    return max(2 * (float((_BY_CHANCE / directions) ** (-1 / (2 * in_width))) - 1) + 2 * (in_gap - 1) / in_width, 1.0)
