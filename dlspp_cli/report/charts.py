@@ -1,117 +1,136 @@
-"""The charts of partitions and cost curves."""
+"""Charts that any page can use.
+
+A trace is plotly's, with two more keys: `tips` has the words for each point, and `batches` the batch that each point
+stands for. The page's script escapes and wraps all text, so none is markup, and no name is cut short.
+"""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dlspp_cli.align.aligned import Aligned
-from dlspp_cli.choose.count import Count
-from dlspp_cli.data.phases import Ends, spans
-from dlspp_cli.maths.arrays import Floats, Ints
-from dlspp_cli.pipeline.elbow import Trial
-from dlspp_cli.report.page import Chart
-from dlspp_cli.report.style import INK, colour, label, layout
-from dlspp_cli.write.tables import drops
+from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.report.blocks import Chart
+from dlspp_cli.report.colours import COLOURS, INK, colour
+from dlspp_cli.write.text import Record, readable
 
-_LEAST_EVIDENCE = 0.1  # less is drawn at this height
-_LEGEND: dict[str, Any] = {"showlegend": True, "legend": {"orientation": "h", "y": -0.22}}
+LOGARITHMIC = {"type": "log"}
+BLUES = [[0, "#f7fbff"], [0.6, "#6baed6"], [1, "#08306b"]]
+_SIGNED = [[0, "#b35806"], [0.5, "#f7f7f7"], [1, "#2166ac"]]
+_MOST_TICKS = 8
 
 
-def timeline(partitions: Mapping[str, Ends], aligned: Aligned) -> Chart:
-    """Partitions lined up on one time axis, above the recipe steps if there are any."""
-    rows: dict[str, tuple[Ends, Sequence[str]]]
-    rows = {row: (ends, [str(phase + 1) for phase in range(len(ends))]) for row, ends in partitions.items()}
-    if aligned.step_ends:
-        rows["recipe steps"] = aligned.step_ends, aligned.recipe
-    bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "y": [label(row)] * len(ends),
-            "base": [start + 0.5 for start, _ in spans(ends)],
-            "x": [end - start for start, end in spans(ends)],
-            "text": [label(name) for name in names],
-            "customdata": [[start + 1, end] for start, end in spans(ends)],
-            "hovertemplate": "%{text}: samples %{customdata[0]}–%{customdata[1]}<extra></extra>",
-            "textposition": "inside",
-            "insidetextanchor": "middle",
-            "textfont": {"color": INK},
-            "marker": {
-                "color": [colour(phase, 0.4) for phase in range(len(ends))] if row in partitions else "#dde2e8",
-                "line": {"color": "white", "width": 2},
-            },
-        }
-        for row, (ends, names) in rows.items()
-    ]
-    axis = {"autorange": "reversed", "type": "category", "ticksuffix": " "}
+class Points(NamedTuple):
+    """A named set of batches, each at one place."""
+
+    name: str
+    batches: Sequence[str]
+    x: Floats
+    y: Floats
+    colour: str = COLOURS[0]
+    symbol: str = "circle"
+
+
+def plot(title: str, traces: Sequence[Record], x: str = "", y: str = "", height: int = 300, **layout: Any) -> Chart:
+    """Any traces. `x` and `y` are the axes' titles, and `layout` is plotly's."""
+    axes = {name: {"title": {"text": text}} | layout.pop(name, {}) for name, text in (("xaxis", x), ("yaxis", y))}
+    return Chart(title, {"kind": "plot", "traces": traces, "layout": axes | layout}, height)
+
+
+def with_spec(chart: Chart, **more: Any) -> Chart:
+    return Chart(chart.title, chart.spec | more, chart.height)
+
+
+def over_time(chart: Chart, marked: bool = True) -> Chart:
+    """On the page's time axis and, if `marked`, with its phases and recipe steps."""
+    return with_spec(chart, timed=True, marked=marked)
+
+
+def with_rows(chart: Chart, names: Sequence[str], height: int = 20) -> Chart:
+    """The y axis has a row for each name, from the top, at least `height` pixels high."""
+    return with_spec(chart, rows=names, rowHeight=height)
+
+
+def guide(name: str, x: Sequence[float], y: Sequence[float], shade: str = INK) -> Record:
+    """A dashed line, such as a limit or the diagonal."""
+    line = {"color": shade, "dash": "dash", "width": 1.2}
+    return {"name": name, "x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip"}
+
+
+def whole_ticks(most: int) -> Record:
+    """For an axis that counts."""
     return {
-        "data": bars,
-        "layout": layout("sample", height=76 + 38 * len(rows), yaxis=axis | {"showgrid": False}, barmode="overlay"),
+        "dtick": next(
+            step for power in range(12) for size in (1, 2, 5) if most <= _MOST_TICKS * (step := size * 10**power)
+        )
     }
 
 
-def curve_charts(trials: Sequence[Trial], names: Sequence[str], title: str = "G") -> dict[str, Chart]:
-    """The cost against C, and what each added phase saves. A ring marks the chosen partition."""
-    costs: list[dict[str, Any]] = []
-    savings: list[dict[str, Any]] = []
-    for index, (trial, name) in enumerate(zip(trials, names, strict=True)):
-        look = {"x0": 1, "dx": 1, "name": name, "legendgroup": name, "mode": "lines+markers"}
-        line = {"line": {"color": colour(index)}, "marker": {"size": 5}}
-        saved = [drop if drop and drop > 0 else None for drop in drops(trial.curve.costs)]
-        costs.append(look | line | {"y": trial.curve.costs})
-        savings.append(look | line | {"y": saved})
-        ring = look | {"x0": trial.phases, "mode": "markers", "showlegend": False, "hoverinfo": "skip"}
-        ring["marker"] = {"symbol": "circle-open", "size": 14, "color": colour(index), "line": {"width": 2}}
-        costs.append(ring | {"y": [trial.split.cost]})
-        if trial.on_curve:
-            savings.append(ring | {"y": [saved[trial.phases - 1]]})
-        if trial.held_out:
-            dotted = {"line": {"color": colour(index), "dash": "dot"}, "mode": "lines", "showlegend": False}
-            costs.append(look | dotted | {"y": trial.held_out, "name": f"{name}, held out"})
-    drawn = [value for trace in savings for value in trace["y"] if value] or [1.0]
-    logarithmic = _logarithmic(min(drawn), max(drawn))
-    legend = _LEGEND if len(trials) > 1 else {}
-    return {
-        "curve-cost": {"data": costs, "layout": layout("phases, C", title, "Cost", 380, **legend)},
-        "curve-drop": {
-            "data": savings,
-            "layout": layout("phases, C", "", "Drop per added phase", 380, yaxis=logarithmic, **legend),
-        },
-    }
+def points_chart(
+    title: str,
+    sets: Sequence[Points],
+    x: str = "",
+    y: str = "",
+    guides: Sequence[Record] = (),
+    tips: Mapping[str, str] | None = None,
+    **layout: Any,
+) -> Chart:
+    """A point for each batch. Pointing at it gives its name with its entry in `tips`, or else with its place."""
 
+    def tip(batch: str, at: float, value: float) -> str:
+        return f"{batch}\n" + (tips[batch] if tips else f"{x}: {readable(float(at))}\n{y}: {readable(float(value))}")
 
-def evidence_chart(count: Count, name: str = "") -> Chart:
-    """The evidence for each cut that was tested, at its place."""
+    size = 8 if sum(len(own.batches) for own in sets) < 300 else 5
     traces = [
         {
-            "x": [cut.place for cut in cuts],
-            "y": [max(cut.evidence, _LEAST_EVIDENCE) for cut in cuts],
-            "customdata": [cut.evidence for cut in cuts],
-            "name": title,
+            "name": own.name,
+            "x": own.x,
+            "y": own.y,
             "mode": "markers",
-            "marker": {"size": size, "color": shade},
-            "hovertemplate": "after sample %{x}: %{customdata:.2f} times what is needed<extra></extra>",
+            "marker": {"color": own.colour, "symbol": own.symbol, "size": size, "opacity": 0.8},
+            "batches": own.batches,
+            "tips": list(map(tip, own.batches, own.x, own.y)),
         }
-        for cuts, title, size, shade in ((count.kept, "kept", 11, colour(0)), (count.dropped, "left out", 7, "#7b8794"))
+        for own in sets
+        if len(own.batches)
     ]
-    span = [0.5, count.ends[-1] + 0.5]
-    traces.append({"x": span, "y": [1, 1], "name": "needed", "mode": "lines", "line": {"color": INK, "dash": "dash"}})
-    most = max([cut.evidence for cut in count.kept], default=1)
-    axes: dict[str, Any] = {"xaxis": {"range": span}, "yaxis": _logarithmic(_LEAST_EVIDENCE, most)}
-    return {"data": traces, "layout": layout("sample", "times what is needed", name, 340, **axes, **_LEGEND)}
+    return plot(title, [*guides, *traces], x, y, **{"height": 340} | layout)
 
 
-def _logarithmic(least: float, most: float) -> dict[str, Any]:
-    return {"type": "log", "dtick": 1 if most > 100 * least else "D2", "tickformat": ".1~g"}
+def bar_chart(title: str, names: Sequence[str], values: Sequence[float], x: str = "", **layout: Any) -> Chart:
+    """A bar in a row for each name."""
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": np.array(values, dtype=np.float64),
+        "marker": {"color": colour(0, 0.8)},
+        "tips": [f"{name}\n{x}: {readable(float(value))}" for name, value in zip(names, values, strict=True)],
+    }
+    return with_rows(plot(title, [bars], x, **layout), names, 26)
 
 
-def band(x: Floats, low: Floats, high: Floats, name: str, opacity: float) -> list[dict[str, Any]]:
-    """Two traces with the space between them filled."""
-    edge = {"x": x, "mode": "lines", "line": {"width": 0}, "name": name}
-    return [edge | {"y": low}, edge | {"y": high, "fill": "tonexty", "fillcolor": f"rgba(31,41,51,{opacity})"}]
+def heat_map(
+    title: str, rows: Sequence[str], columns: Sequence[str], values: Floats, x: str = "phase", per_tick: int = 1
+) -> Chart:
+    """`values` is rows × columns, in one colour or, if any is negative, in two.
 
-
-def envelope(values: Floats, heads: Ints) -> tuple[Floats, Floats]:
-    """The lowest and highest value from each head to the next, so that thinning hides no spike."""
-    return np.minimum.reduceat(values, heads), np.maximum.reduceat(values, heads)
+    The x axis numbers the columns from 1, `per_tick` of them at a time. `columns` has the words for each.
+    """
+    signed, ticks = bool((values < 0).any()), len(columns) // per_tick
+    cells = {
+        "type": "heatmap",
+        "x": (np.arange(len(columns) + 1) / per_tick) + 0.5,
+        "z": values,
+        "colorscale": _SIGNED if signed else BLUES,
+        **({"zmid": 0} if signed else {}),
+        "colorbar": {"thickness": 10, "lenmode": "pixels", "len": 110, "y": 1, "yanchor": "top"},
+        "xgap": 1,
+        "ygap": 1,
+        "tips": {"rows": rows, "columns": columns},
+    }
+    dividers = [
+        {"type": "line", "yref": "paper", "x0": edge, "x1": edge, "y0": 0, "y1": 1, "line": {"color": INK, "width": 1}}
+        for edge in (np.arange(1.5, ticks).tolist() if per_tick > 1 else [])
+    ]
+    chart = plot(title, [cells], x, xaxis=whole_ticks(ticks) | {"showgrid": False}, shapes=dividers)
+    return with_rows(chart, rows, max(20, 120 // len(rows)))

@@ -1,58 +1,105 @@
-"""One offline HTML file: a template, its charts as plotly JSON, and plotly's script inlined."""
+"""The frame of every page: the answer, what changes its meaning, the sections, the notes. It is one offline file."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dlspp_cli import __version__
-from dlspp_cli.write.text import cell_lines, readable, side
+from dlspp_cli.report.batches.library import Library
+from dlspp_cli.report.batches.room import room_notes, share_room
+from dlspp_cli.report.blocks import Section
+from dlspp_cli.report.cautions import cautions
+from dlspp_cli.report.colours import COLOURS
+from dlspp_cli.report.packing import script_json
+from dlspp_cli.report.time_axis import TimeAxis
+from dlspp_cli.runtime.notes import Note
+from dlspp_cli.write.text import Record
 
-#: A plotly figure: {"data": [...], "layout": {...}}.
-Chart = dict[str, Any]
+#: The batches' values fill a page up to this size, and always get at least the second.
+MOST_BYTES, _LEAST_ROOM = 24_000_000, 2_000_000
+_TEMPLATES = Path(__file__).with_name("templates")
+#: In the order in which they run.
+_SCRIPTS = (
+    *("text", "unpack", "library", "time", "marks", "axes", "figure", "key", "points", "trajectory", "monitor"),
+    *("tip", "chart", "saving", "fold", "gallery", "table", "finder", "main"),
+)
 
 
-def render_page(template: str, charts: Mapping[str, Chart], data: Any = None, **context: Any) -> str:
-    """Fill `template`, which extends base.html. `context` is escaped; text in charts must go through `label`.
+@dataclass(frozen=True)
+class Page:
+    """`findings` follow the `headline`. Charts over time take their `axis` and `marks` from here.
 
-    `data` is for the page's own script.
+    With a `library` the reader can search for a batch, and the page opens with the one that is `picked`.
     """
+
+    title: str
+    headline: str
+    sections: Sequence[Section | None]
+    findings: Sequence[str] = ()
+    notes: Sequence[Note] = ()
+    command: str = ""
+    axis: TimeAxis | None = None
+    marks: Record | None = None
+    library: Library | None = None
+    picked: str | None = None
+
+    def html(self) -> str:
+        if not self.library:
+            return self._render(self.notes, [])
+        left = max(MOST_BYTES - len(self._render(self.notes, []).encode(errors="replace")), _LEAST_ROOM)
+        shares = share_room(self.library.wishes, left * 3 // 4)  # base 64 takes four bytes for three
+        return self._render([*self.notes, *room_notes(self.library.wishes, shares)], self.library.courses(shares))
+
+    def _render(self, notes: Sequence[Note], courses: Sequence[Record | None]) -> str:
+        data = {
+            "title": self.title,
+            "colours": COLOURS,
+            "axis": self.axis and self.axis.record(),
+            "marks": self.marks,
+            "library": self.library and self.library.record,
+            "courses": courses,
+            "picked": self.picked,
+        }
+        return (
+            _environment()
+            .get_template("page.html")
+            .render(
+                page=self,
+                sections=list(filter(None, self.sections)),
+                notes=notes,
+                cautions=cautions(notes),
+                data=data,
+                style=_read(_TEMPLATES / "page.css"),
+                script="\n".join(_read(_TEMPLATES / "scripts" / f"{name}.js") for name in _SCRIPTS),
+                plotly=_plotly_script(),
+                version=__version__,
+            )
+        )
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("dlspp_cli.report"),
+        loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(readable=readable, cell_lines=cell_lines, side=side)
-    figures = json.dumps(
-        {"figures": charts, "data": data}, separators=(",", ":"), allow_nan=False, default=_plain
-    ).replace("<", "\\u003c")
-    return environment.get_template(template).render(
-        charts=charts, figures=figures, plotly=_plotly_script(), version=__version__, **context
-    )
-
-
-def _plain(array: Any) -> Any:
-    """An array as lists, with null for what is not finite, and rounded to a 100,000th of its range."""
-    values = np.asarray(array)
-    if values.dtype.kind != "f" or not values.size:
-        return values.tolist()
-    finite = np.isfinite(values)
-    if finite.any() and (extent := np.ptp(values[finite])) > 1e-290:
-        # The smallest value keeps three digits too, for logarithmic axes.
-        least = values[finite].min()
-        scale = np.clip(100 * least, 1e-9 * extent, extent) if least > 0 else extent
-        values = values.round(int(np.clip(5 - np.floor(np.log10(scale)), 0, 300)))
-    return values.tolist() if finite.all() else np.where(finite, values, np.array(None)).tolist()
+    environment.filters["script_json"] = script_json
+    return environment
 
 
 def _plotly_script() -> str:
     # Importing plotly to ask it would take longer than writing the report.
     spec = find_spec("plotly")
     assert spec and spec.origin
-    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return _read(Path(spec.origin).parent / "package_data" / "plotly.min.js")
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")

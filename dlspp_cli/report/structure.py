@@ -1,7 +1,6 @@
 """The charts that show why the boundaries are where they are."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
@@ -10,65 +9,61 @@ from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.changes import Explanation
 from dlspp_cli.explain.stability import Stability
 from dlspp_cli.explain.structure import similarity_map
-from dlspp_cli.report.page import Chart
-from dlspp_cli.report.style import INK, label, layout, phase_shapes
+from dlspp_cli.report.blocks import Chart
+from dlspp_cli.report.charts import BLUES, heat_map, over_time, plot
+from dlspp_cli.report.colours import INK, colour
+from dlspp_cli.report.time_axis import TimeAxis
 
 
-def similarity_chart(cost: QCost, ends: Ends) -> Chart:
+def similarity_chart(cost: QCost, ends: Ends, axis: TimeAxis) -> Chart:
     """Time against time: phases show as dark squares along the diagonal."""
     middles, similarity = similarity_map(cost)
-    heatmap = {
+    times = np.interp(middles - 1, np.arange(len(axis.times)), axis.times)
+    words = list(map(axis.text, times))
+    cells = {
         "type": "heatmap",
-        "x": middles,
-        "y": middles,
+        "x": times,
+        "y": times,
         "z": similarity.round(3),
         "zmax": 1,
         "zmin": float(similarity.min()),
-        "colorscale": [[0, "#f7fbff"], [0.6, "#6baed6"], [1, "#08306b"]],
-        "colorbar": {"thickness": 12},
-        "hovertemplate": "samples %{x:.0f} and %{y:.0f}: %{z:.2f}<extra></extra>",
+        "colorscale": BLUES,
+        "colorbar": {"thickness": 10},
+        "tips": {"rows": words, "columns": words},
     }
     squares = [
-        {"type": "rect", "x0": band["x0"], "x1": band["x1"], "y0": band["x0"], "y1": band["x1"]}
-        | {"line": {"color": "#e69f00", "width": 2}}
-        for band in phase_shapes(ends)
+        {"type": "rect", "x0": phase["from"], "x1": phase["to"], "y0": phase["from"], "y1": phase["to"]}
+        | {"line": {"color": colour(1), "width": 2}, "name": "phase", "showlegend": not place}
+        for place, phase in enumerate(axis.stretches(ends))
     ]
-    square = {"range": [0.5, cost.samples + 0.5], "constrain": "domain", "showgrid": False}
-    axes = {"xaxis": square, "yaxis": square | {"scaleanchor": "x"}}
-    return {"data": [heatmap], "layout": layout("sample", "sample", "", 560, shapes=squares, **axes)}
+    side = {"range": axis.edges[[0, -1]], "showgrid": False}
+    return plot(
+        "Likeness of any two times", [cells], axis.title, axis.title, 420, shapes=squares, xaxis=side, yaxis=side
+    )
 
 
 def loadings_chart(explanation: Explanation) -> Chart:
     """Variables against each phase's components."""
-    structures, variables = explanation.structures, explanation.variables
+    structures = explanation.structures
     components = len(structures[0].loadings)
-    columns = [(f"phase {phase + 1}", f"PC{a + 1}") for phase in range(len(structures)) for a in range(components)]
-    heatmap = {
-        "type": "heatmap",
-        "x": list(zip(*columns, strict=True)),
-        "z": np.concatenate([structure.loadings for structure in structures]).T.round(3),
-        "zmid": 0,
-        "colorscale": [[0, "#b35806"], [0.5, "#f7f7f7"], [1, "#2166ac"]],
-        "colorbar": {"thickness": 12},
-        "xgap": 1,
-        "ygap": 1,
-        "hovertemplate": "%{y}: %{z:.2f}<extra></extra>",
-    }
-    names = {"tickvals": list(range(len(variables))), "ticktext": [label(name, 36) for name in variables]}
-    axes: dict[str, Any] = {"yaxis": names | {"autorange": "reversed", "showgrid": False}, "xaxis": {"showgrid": False}}
-    return {"data": [heatmap], "layout": layout("", height=110 + 20 * max(len(variables), 5), **axes)}
+    columns = [f"phase {phase + 1}, component {a + 1}" for phase in range(len(structures)) for a in range(components)]
+    loadings = np.concatenate([structure.loadings for structure in structures]).T.round(3)
+    return heat_map(
+        "Loadings of each phase's components", explanation.variables, columns, loadings, per_tick=components
+    )
 
 
-def stability_chart(stability: Stability, ends: Ends) -> Chart:
+def stability_chart(stability: Stability, axis: TimeAxis) -> Chart:
     """Where the resamples put their boundaries."""
     counts = Counter(end for resample in stability.resamples for end in resample[:-1])
+    shares = {end: count / len(stability.resamples) for end, count in counts.items()}
     bars = {
         "type": "bar",
-        "x": list(counts),
-        "y": [count / len(stability.resamples) for count in counts.values()],
-        "width": 1,
+        "name": "boundaries of the resamples",
+        "x": [axis.edges[end] for end in shares],
+        "y": list(shares.values()),
+        "width": axis.tick,
         "marker": {"color": INK, "line": {"color": INK, "width": 1}},
-        "hovertemplate": "after sample %{x}: %{y:.0%}<extra></extra>",
+        "tips": [f"{axis.text(axis.start_of(end))}\n{share:.0%} of the resamples" for end, share in shares.items()],
     }
-    axes: dict[str, Any] = {"yaxis": {"tickformat": ".0%"}, "xaxis": {"range": [0.5, ends[-1] + 0.5]}}
-    return {"data": [bars], "layout": layout("sample", "resamples", shapes=phase_shapes(ends), **axes)}
+    return over_time(plot("Where resamples put their boundaries", [bars], y="resamples", yaxis={"tickformat": ".0%"}))

@@ -71,9 +71,9 @@ class ElbowResult(Result):
         return [*summary.survey_reasons(self.found), f"Suggested: {self.command}"]
 
     def page(self) -> str:
-        from dlspp_cli.report.pages import survey_page
+        from dlspp_cli.report.pages.elbow import elbow_page
 
-        return survey_page(self.found, self.origin.title, self.command, self.commands)
+        return elbow_page(self.found, self.origin.title, self.command, self.commands)
 
 
 def _trial_record(trial: Trial, command: str) -> Record:

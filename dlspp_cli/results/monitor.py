@@ -7,7 +7,7 @@ import numpy as np
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
 from dlspp_cli.pipeline.monitor import Update
-from dlspp_cli.report.gallery import Gallery
+from dlspp_cli.report.batches.watched import WatchedBatches
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write.alarms import alarm_table, contribution_table
@@ -17,7 +17,7 @@ from dlspp_cli.write.text import Columns, Record, csv_text
 
 
 class MonitorResult(Result):
-    """Keeps the scores of every row, and the values of the few batches that the page draws."""
+    """Keeps the scores of every row, and the values that the page draws."""
 
     FILES = (
         "samples.csv",
@@ -32,13 +32,13 @@ class MonitorResult(Result):
     def __init__(self, model: Model, origin: Origin, model_file: str = "MODEL") -> None:
         self._model, self.origin, self._model_file = model, origin, model_file
         self._pieces: list[tuple[list[SampleScores], Sequence[int]]] = []
-        self._gallery = Gallery()
+        self._watched = WatchedBatches(model)
         self._notes: list[Note] = []
         self.batches: list[RunningBatch] = []
 
     def add(self, update: Update) -> None:
         self._pieces.append(([SampleScores.of(scored) for scored in update.scored], update.order))
-        self._gallery.add(update.scored, update.closed)
+        self._watched.add(update.scored, update.closed)
         self._notes += update.notes
         if update.move:
             self._notes.append(move_note(self._model, update.move, self._model_file))
@@ -64,9 +64,9 @@ class MonitorResult(Result):
         yield from (batch_summary(self._model, self.batches), "", monitor_headline(self.batches))
 
     def page(self) -> str:
-        from dlspp_cli.report.monitor import monitor_page
+        from dlspp_cli.report.pages.monitor import monitor_page
 
-        return monitor_page(self._model, self.batches, self._gallery, self._notes, self.origin.title)
+        return monitor_page(self._model, self.batches, self._watched.kept, self._notes, self.origin.title)
 
     def _contents(self) -> dict[str, str]:
         """The samples are written as they were printed."""

@@ -87,6 +87,6 @@ class PartitionResult(Result):
         return summary.partition_reasons(self.found) + again
 
     def page(self) -> str:
-        from dlspp_cli.report.pages import partition_page
+        from dlspp_cli.report.pages.partition import partition_page
 
-        return partition_page(self.found, self.stability, self.origin.title, self.command)
+        return partition_page(self.found, self.history, self.stability, self.origin.title, self.command)

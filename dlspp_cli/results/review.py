@@ -68,7 +68,7 @@ class ReviewResult(Result):
         return review_findings(self.found)
 
     def page(self) -> str:
-        from dlspp_cli.report.review import review_page
+        from dlspp_cli.report.pages.review import review_page
 
         return review_page(self.found, self.origin.title, self.command)
 

@@ -55,6 +55,6 @@ class SegmentResult(Result):
         return summary.reason_lines(self.found.split.reasons, phases=self.found.split.phases)
 
     def page(self) -> str:
-        from dlspp_cli.report.pages import segments_page
+        from dlspp_cli.report.pages.segment import segment_page
 
-        return segments_page(self.found, self.origin.title, self.command)
+        return segment_page(self.found, self.origin.title, self.command)

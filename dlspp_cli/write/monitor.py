@@ -24,6 +24,14 @@ def fit_headline(record: Record) -> str:
 
 def fit_findings(record: Record) -> list[str]:
     """The measured false-alarm rates, and what stands against trusting them."""
+    return [*fit_rates(record), *(f"{note.message} {note.remedy}".strip() for note in fit_cautions(record))]
+
+
+def fit_cautions(record: Record) -> list[Note]:
+    return [Note(**note) for note in record["notes"] if note["kind"] in _CAUTIONS]
+
+
+def fit_rates(record: Record) -> list[str]:
     rates, settings, held_out = record["false_alarms"], record["settings"], record["held_out"]["batches"]
     return [
         f"Held-out samples over the {settings['limits']} limits: T² {rates['t2']:.1%}, Q {rates['q']:.1%}, combined "
@@ -31,7 +39,6 @@ def fit_findings(record: Record) -> list[str]:
         f"Held-out batches that alarm: {round(rates['batches'] * held_out)} of {held_out}, or {rates['batches']:.1%} "
         f"(aim: {100 * settings['alarm_share']:.4g}%).",
         *_latest(record["latest"]),
-        *(f"{note['message']} {note['remedy']}".strip() for note in record["notes"] if note["kind"] in _CAUTIONS),
     ]
 
 

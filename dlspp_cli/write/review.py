@@ -1,5 +1,6 @@
 """A review in words."""
 
+from collections.abc import Callable
 from math import ceil, floor, log10
 
 from dlspp_cli.data.phases import spans
@@ -26,8 +27,8 @@ def review_headline(review: Review) -> str:
     )
 
 
-def review_findings(review: Review) -> list[str]:
-    """What holds for the history as a whole."""
+def review_findings(review: Review, phases: str = "") -> list[str]:
+    """What holds for the history as a whole. `phases` is a sentence that says where they lie, if not by sample."""
     groups: dict[int, list[str]] = {}
     for name, group in review.groups.items():
         groups.setdefault(group, []).append(name)
@@ -39,8 +40,8 @@ def review_findings(review: Review) -> list[str]:
         )
     if review.drifting:
         lines.append(f"The process drifts over the history, most in {listing(review.drifting, 3)}. That is no fault.")
-    ends = listing(review.ends, 12)
-    return [*lines, f"The most typical batch is {review.typical}. The phases end at samples {ends}."]
+    phases = phases or f"The phases end at samples {listing(review.ends, 12)}."
+    return [*lines, f"The most typical batch is {review.typical}. {phases}"]
 
 
 def abnormal_summary(review: Review) -> Columns:
@@ -55,11 +56,16 @@ def abnormal_summary(review: Review) -> Columns:
     }
 
 
-def reason_texts(review: Review, batch: Reviewed) -> tuple[str, ...]:
-    return tuple(_reason_text(review, reason) for reason in batch.reasons)
+def _samples(start: int, end: int) -> str:
+    return f"samples {start + 1}–{end}"
 
 
-def _reason_text(review: Review, reason: Reason) -> str:
+def reason_texts(review: Review, batch: Reviewed, when: Callable[[int, int], str] = _samples) -> tuple[str, ...]:
+    """`when` words a part of a phase, given as the 0-based samples [start, end)."""
+    return tuple(_reason_text(review, reason, when) for reason in batch.reasons)
+
+
+def _reason_text(review: Review, reason: Reason, when: Callable[[int, int], str]) -> str:
     batches = review.history.normal.batches
     if reason.kind == "unusable":
         return (
@@ -72,7 +78,7 @@ def _reason_text(review: Review, reason: Reason) -> str:
     name, unit = name_and_unit(reason.variable, batches.units[batches.variables.index(reason.variable)])
     observed, usual = _figures(reason.observed, reason.usual, reason.deviation, unit)
     whole = (reason.start - 1, reason.end) == spans(review.ends)[reason.phase - 1]
-    where = f"phase {reason.phase}" + f", samples {reason.start}–{reason.end}" * (not whole)
+    where = f"phase {reason.phase}" + f", {when(reason.start - 1, reason.end)}" * (not whole)
     what = _SENTENCES[reason.kind].format(name=name, observed=observed, usual=usual)
     also = f" (likewise in phase{'s' * (len(reason.also_in) > 1)} {listing(reason.also_in)})" * bool(reason.also_in)
     return f"{where}: {what}{also}"
