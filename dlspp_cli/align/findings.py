@@ -35,7 +35,9 @@ def alignment_notes(
     if interval and uneven:
         every = batches.roles.interval_text(interval)
         message = f"Resampled {counted(uneven, 'unevenly sampled batch')} to one sample every {every}."
-        yield Note("resampled", "changed", message, f"--ignore '{batches.roles.time}' takes the rows as they come.")
+        yield Note(
+            "resampled", "changed", message, f"To take the rows as they come, add --ignore '{batches.roles.time}'."
+        )
     holed = (batches.load(index) for index, one in enumerate(outlines) if one.in_holes > 0.1)
     if places := [pause.text(b.name, batches.roles) if (pause := longest_pause(b)) else b.name for b in holed]:
         message = f"No rows were logged for more than a tenth of the time in {listing(places, 3)}: taken for gaps."
@@ -43,7 +45,7 @@ def alignment_notes(
     if choice.how:
         option = "" if method == "none" else f" (--align {method})"
         message = f"Aligned the batches to {counted(samples, 'sample')} {choice.how}{option}."
-        yield Note("aligned", "changed", message, "--align names another way.")
+        yield Note("aligned", "changed", message, "To align them another way, give --align.")
     recipe = common_recipe([one.runs for one in outlines])
     if odd := [name for name, one in zip(batches.names, outlines, strict=True) if one.runs.steps != recipe]:
         message = f"The steps in {batches.roles.step} do not follow the usual order in {listing(odd)}."
@@ -53,4 +55,4 @@ def alignment_notes(
         message = (
             "The batches have one length and are left as they are, though their steps change at different samples."
         )
-        yield Note("unaligned-steps", "assumed", message, "--align step aligns them by their steps.")
+        yield Note("unaligned-steps", "assumed", message, "To align them by their steps, give --align step.")

@@ -29,7 +29,7 @@ _FINDINGS = {
     ),
     "clock-jump": (
         "Took a pause for a hold or a jump of the clock, not for lost rows, as the batch is whole without it: {}.",
-        "--exclude-batches leaves a batch out.",
+        "To leave a batch out, name it in --exclude-batches.",
     ),
 }
 

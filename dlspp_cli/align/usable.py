@@ -17,7 +17,7 @@ from dlspp_cli.runtime.notes import Note, listing
 CUT_SHORT = 0.5
 #: Idle rows between the runs that share one label last this many times as long as a batch, or more.
 ENDLESS = 10
-_EXCLUDE = "--exclude-batches leaves a batch out without this note."
+_EXCLUDE = "To leave a batch out without this note, name it in --exclude-batches."
 
 
 @dataclass(frozen=True)

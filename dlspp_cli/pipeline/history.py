@@ -157,4 +157,8 @@ def in_brief(finding: Finding, screened: Aligned) -> str:
 def _wild_note(wild: WildRows) -> list[Note]:
     places = listing((f"{name} ({listing(variables, 2)})" for name, variables in wild.items()), 3)
     message = f"Bridged short wild stretches in {counted(len(wild), 'batch')}: {places}."
-    return [Note("wild-stretches", "changed", message, "--keep-batches keeps a batch as it is.")] if wild else []
+    return (
+        [Note("wild-stretches", "changed", message, "To keep a batch as it is, name it in --keep-batches.")]
+        if wild
+        else []
+    )

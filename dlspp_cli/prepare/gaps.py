@@ -44,7 +44,9 @@ def usable_variables(batches: Batches, missing: Floats) -> tuple[list[int], list
             "logged on change, give --sparse hold.",
         )
     message = f"Left out as more than half missing: {listing(empty, 20)}."
-    note = Note("missing-variable", "changed", message, "--ignore leaves a variable out without this note.")
+    note = Note(
+        "missing-variable", "changed", message, "To leave a variable out without this note, name it in --ignore."
+    )
     return np.flatnonzero(missing <= MOSTLY_MISSING).tolist(), [note] if empty else []
 
 
@@ -58,7 +60,7 @@ def fill_series(batches: Batches) -> Batches:
     series = batches.load(0)
     if gaps := int(np.isnan(series.values).sum()):
         message = f"Interpolated {counted(gaps, 'missing value')}."
-        batches = batches.noting(Note("filled", "changed", message, "--ignore leaves out a column."))
+        batches = batches.noting(Note("filled", "changed", message, "To leave a column out, name it in --ignore."))
     filled = replace(series, values=bridged(series.values, series.time))
     return replace(batches, load=lambda _: filled, cube=None, complete=True)
 
@@ -88,7 +90,14 @@ def fill_cube(cube: Cube, variables: Sequence[str]) -> tuple[Cube, list[Note]]:
     how = f"; {estimated:,} of them, in long gaps, with the help of the other batches" if estimated else ""
     share = gaps.sum() / (cube.batches * usual.gaps.size)
     message = f"Filled {counted(int(gaps.sum()), 'missing value')} ({share:.1%}) in {listing(most, 3)}{how}."
-    return whole, [Note("filled", "changed", message, "--ignore leaves out a variable, and --exclude-batches a batch.")]
+    return whole, [
+        Note(
+            "filled",
+            "changed",
+            message,
+            "To leave a variable or a batch out, name it in --ignore or --exclude-batches.",
+        )
+    ]
 
 
 def _each(cube: Cube) -> Iterator[Floats]:

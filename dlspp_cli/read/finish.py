@@ -61,7 +61,7 @@ def finish(found: Found, settings: Given, watched: bool = False) -> Batches:
 def with_step_as_variable(batches: Batches) -> Batches:
     """For a step that was only guessed, and does not align the batches."""
     message = f"{batches.roles.step} runs through the same levels in every batch, but does not align them."
-    note = Note("no-step", "assumed", message, f"--step '{batches.roles.step}' makes it the step.")
+    note = Note("no-step", "assumed", message, f"To make it the step, add --step '{batches.roles.step}'.")
     return _with_role_notes(without_step(batches).noting(note))
 
 
@@ -152,7 +152,10 @@ def _role_notes(batches: Batches) -> Iterator[Note]:
     size = f"Read {counted(len(batches), 'batch')} of " if len(batches) > 1 else "Read "
     size += f"{counted(len(batches.variables), 'variable')} and {samples}"
     yield Note(
-        "roles", "assumed", f"{size}{'; ' if keys else ''}{', '.join(keys)}.", "--batch, --time and --step name others."
+        "roles",
+        "assumed",
+        f"{size}{'; ' if keys else ''}{', '.join(keys)}.",
+        "If a column has the wrong role, name the right one with --batch, --time or --step.",
     )
     if roles.step_guessed:
         message = (
@@ -167,4 +170,9 @@ def _role_notes(batches: Batches) -> Iterator[Note]:
         if role not in evident and not (role == "empty" and rank(name, "index") == 0)
     ]
     if idle:
-        yield Note("unused-columns", "assumed", f"Not modelled: {listing(idle)}.", "--variables names the variables.")
+        yield Note(
+            "unused-columns",
+            "assumed",
+            f"Not modelled: {listing(idle)}.",
+            "To choose the variables yourself, give --variables.",
+        )

@@ -68,7 +68,7 @@ def choose_array(source: str, label: str, entries: Mapping[str, Entry], key: str
     notes = (
         []
         if key or name == "X" or len(entries) == 1
-        else [Note("key", "assumed", f"The data is {name}.", "--key names another.")]
+        else [Note("key", "assumed", f"The data is {name}.", "To read another array, give its name as --key.")]
     )
     if pickled := [other for other, entry in entries.items() if entry.kind == "objects"]:
         message = f"Did not load the Python objects in {listing(pickled)}, as that could run code."

@@ -81,10 +81,10 @@ def with_restarts(sample: Sample, roles: Roles, steps: Sequence[str], trained: R
 def clock_notes(sample: Sample, roles: Roles, others: Sequence[str], settings: Given) -> Iterator[Note]:
     if roles.date_order and not settings.date_order:
         first = "day" if roles.date_order == "dmy" else "month"
-        yield Note("date-order", "assumed", f"Dates have the {first} first.", "--date-order says otherwise.")
+        yield Note("date-order", "assumed", f"Dates have the {first} first.", "If that is wrong, give --date-order.")
     if roles.step_interval:
         message = f"{roles.time} starts again with each {roles.step}, and is counted on through the batch."
-        yield Note("step-clock", "assumed", message, "--time names another clock.")
+        yield Note("step-clock", "assumed", message, "If another column is the clock, give it as --time.")
     alike = [name for name in others if roles.in_seconds and sample.kind(name) == sample.kind(roles.time or "")]
     if apart := [f"{name} by {lag}" for name in alike if (lag := _lag(sample, name, roles.time or "", roles.batch))]:
         message = f"Every value is taken at the time in {roles.time}, though other clocks differ: {listing(apart, 3)}."

@@ -77,11 +77,11 @@ def cut_notes(roles: Roles, batches: int, idle: int, partial: Sequence[str]) -> 
     message = f"Cut the log into {counted(batches, 'batch')}, "
     message += " and ".join(f"{words} {way}" for words, way in ways.items() if way)
     message += f", and left out {counted(idle, 'idle row')}." if idle else "."
-    remedy = "--batch-when and --batch-pause cut it otherwise, and --batch none not at all."
+    remedy = "To cut the log otherwise, give --batch-when or --batch-pause; to keep it whole, give --batch none."
     notes = [Note("cut-log", "assumed", message, remedy)]
     if partial:
         message = f"The log begins or ends within these batches, which may be partial: {listing(partial)}."
-        notes.append(Note("partial-batch", "assumed", message, "--exclude-batches leaves them out."))
+        notes.append(Note("partial-batch", "assumed", message, "To leave them out, name them in --exclude-batches."))
     return notes
 
 

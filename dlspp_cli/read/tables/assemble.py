@@ -113,9 +113,14 @@ def _fill_rare(logs: Logs, variables: Sequence[str], rare: Sequence[str], how: s
         logs.pieces[name] = logs.put(batch.time, batch.values)
     done = "interpolated" if how == "interpolate" else "held until the next"
     message = f"Logged on change or rarely, so each value is {done}: {listing(rare)}."
-    return [Note("sparse", "assumed", message, "--sparse hold, interpolate or missing says what lies between.")] * bool(
-        rare
-    )
+    return [
+        Note(
+            "sparse",
+            "assumed",
+            message,
+            "To say what lies between the values, give --sparse hold, interpolate or missing.",
+        )
+    ] * bool(rare)
 
 
 def _require_rows(gathered: Gathered, logs: Logs, tidier: Tidier, length: int | None) -> None:
@@ -140,6 +145,6 @@ def _key_notes(gathered: Gathered) -> Iterator[Note]:
         message = (
             f"Left out {counted(gathered.unassigned, 'row')} with nothing in {layout.roles.batch or layout.batch_tag}."
         )
-        yield Note("no-batch", "changed", message, "--batch names another column.")
+        yield Note("no-batch", "changed", message, "If another column names the batches, give it as --batch.")
     if layout.batch_once:
         yield Note("batch-once", "assumed", f"A name in {layout.roles.batch} holds for the empty cells below it.")

@@ -126,11 +126,16 @@ def _table_notes(tables: Sequence[Table], left_out: Sequence[str]) -> Iterator[N
     for table in tables:
         if table.dialect.encoding not in (None, "ascii", "utf-8", "utf-8-sig"):
             yield Note(
-                "encoding", "assumed", f"Read the text as {table.dialect.encoding}.", "--encoding names another."
+                "encoding",
+                "assumed",
+                f"Read the text as {table.dialect.encoding}.",
+                "If that is wrong, give --encoding.",
             )
         if table.titles:
             message = f"Skipped {counted(table.titles, 'line')} above the table."
-            yield Note("title-rows", "assumed", message, "--header-row names the line of the column names.")
+            yield Note(
+                "title-rows", "assumed", message, "If the column names are on another line, give it as --header-row."
+            )
     if odd := {table.source: list(table.left_out.values()) for table in tables if table.left_out}:
         lines, example = counted(sum(map(len, odd.values())), "line"), next(iter(odd.values()))[0]
         message = f"Left out {lines} within or below the table in {listing(odd, 3)}, such as '{example[:40]}'."

@@ -18,11 +18,15 @@ from dlspp_cli.runtime.notes import Note, counted, listing
 FEW_REPEATS, FEW_REPEATS_SHARE = 3, 0.05
 
 _FINDINGS = {
-    "unordered": ("changed", "Sorted by time, as rows were out of order in {batches}.", "--time names another clock."),
+    "unordered": (
+        "changed",
+        "Sorted by time, as rows were out of order in {batches}.",
+        "If another column is the clock, give it as --time.",
+    ),
     "repeats": (
         "changed",
         "Averaged {rows} with another of the same time, in {batches}.",
-        "--exclude-batches leaves them out.",
+        "To leave those batches out, name them in --exclude-batches.",
     ),
     "copies": ("changed", "Left out {rows} that only repeated an earlier one, in {batches}.", ""),
     "late-repeats": ("changed", "Left out {rows} with the time of an earlier one, in {batches}.", ""),
@@ -30,7 +34,7 @@ _FINDINGS = {
     "no-time": (
         "changed",
         "Left out {rows} with no readable time, in {batches}.",
-        "--time-format says how times are written.",
+        "To say how the times are written, give --time-format.",
     ),
     "own-clocks": ("changed", "The tags have their own times: each is read at those of the busiest one.", ""),
     "skipped-hour": (

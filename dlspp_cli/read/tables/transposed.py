@@ -98,7 +98,7 @@ def transposed(tables: Batches, units: Sequence[str]) -> Batches:
         "turned",
         "assumed",
         f"Each sheet or file is a variable ({listing(tables.names, 3)}), and each column a batch.",
-        "--batch none takes each table for a batch.",
+        "To take each table for a batch, give --batch none.",
     )
     return replace(
         tables,
