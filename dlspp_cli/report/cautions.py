@@ -1,32 +1,33 @@
 """Which notes change the meaning of an answer, and so belong beside it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from dlspp_cli.runtime.notes import Note
 
-#: Tidying that leaves every batch and variable in the answer, and what a monitor already allows for.
+#: These are always shown, and in this order: above all, whatever was left out.
+_FOREMOST = (
+    *("process-moved", "set-aside", "cut-short", "missing-batch", "endless", "two-runs", "wild-time", "long-pause"),
+    *("excluded", "missing-variable", "absent-variables", "constant", "few-batches", "one-phase", "partial-batch"),
+    *("unclear", "thinned"),
+)
+#: Tidying that keeps every batch and variable, details that another note sums up, and what a monitor allows for.
 _ROUTINE = {
-    "unordered",
-    "repeats",
-    "copies",
-    "late-repeats",
-    "clock-gaps",
-    "resampled",
-    "aligned",
-    "footer",
-    "pickle",
-    "groups",
-    "drift-allowed",
+    *("unordered", "repeats", "copies", "late-repeats", "clock-gaps", "resampled", "aligned", "footer", "pickle"),
+    *("gaps", "groups", "drift-allowed"),
 }
-_WEIGHTY_ASSUMPTIONS = {"few-batches", "one-phase", "partial-batch"}
-_FIRST = ("process-moved", "set-aside", "cut-short", "missing-batch", "endless", "excluded", "unclear", "thinned")
+_ENOUGH = 5
 
 
-def cautions(notes: Sequence[Note]) -> list[Note]:
-    """What was left out comes first."""
-    weighty = [
-        note
-        for note in notes
-        if note.kind in _WEIGHTY_ASSUMPTIONS or (note.level != "assumed" and note.kind not in _ROUTINE)
-    ]
-    return sorted(weighty, key=lambda note: _FIRST.index(note.kind) if note.kind in _FIRST else len(_FIRST))
+class Cautions(NamedTuple):
+    """`more` are left to the notes at the end of the page."""
+
+    shown: list[Note]
+    more: int
+
+
+def cautions(notes: Sequence[Note]) -> Cautions:
+    foremost = [note for kind in _FOREMOST for note in notes if note.kind == kind]
+    others = [note for note in notes if note.level != "assumed" and note.kind not in (*_FOREMOST, *_ROUTINE)]
+    shown = foremost + others[: max(_ENOUGH - len(foremost), 0)]
+    return Cautions(shown, len(foremost) + len(others) - len(shown))

@@ -17,7 +17,11 @@ from dlspp_cli.write.descriptions import in_a_row
 from dlspp_cli.write.tables import drops
 from dlspp_cli.write.text import Record, readable
 
-_LEAST_EVIDENCE = 0.1  # less is drawn at this height
+_LEAST_EVIDENCE = 0.1
+_EVIDENCE = (
+    "Each cut that the search proposed was tested between its neighbours, and kept if its evidence reached the dashed "
+    f"line. Less than {_LEAST_EVIDENCE} is drawn at that height."
+)
 
 
 def timeline(title: str, partitions: Mapping[str, Ends], aligned: Aligned, axis: TimeAxis) -> Chart:
@@ -110,10 +114,7 @@ def evidence_blocks(count: Count, axis: TimeAxis, name: str = "") -> list[Block]
     chart = plot(
         "Evidence for each cut" + f", with {name}" * bool(name), traces, y="times what is needed", yaxis=LOGARITHMIC
     )
-    hint = (
-        "Each cut that the search proposed was tested between its neighbours, and kept if it reached the dashed line."
-    )
-    return [Hint(hint), over_time(chart)]
+    return [Hint(_EVIDENCE), over_time(chart)]
 
 
 def curve_charts(trials: Sequence[Trial], names: Sequence[str], cost: str, word: str = "phase") -> Gallery:

@@ -63,7 +63,7 @@ class TimeAxis:
 
     @property
     def title(self) -> str:
-        return f"time [{self.unit}]" if self.unit else self.label
+        return "date and time" if self.dated else f"time [{self.unit}]" if self.unit else self.label
 
     @cached_property
     def edges(self) -> Floats:

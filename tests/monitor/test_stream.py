@@ -181,7 +181,7 @@ def test_names_stay_text(model, tmp_path):
     done = run("monitor", model, tmp_path / "data.csv", "-o", tmp_path / "out")
     assert "\n'=<img" in done.out and "\x1b" not in done.out + done.err
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert "<img src=x>" not in page and "batch-1-contributions" in page
+    assert "<img src=x>" not in page and "&lt;img src=x&gt;" in page
     assert json.loads((tmp_path / "out" / "batches.json").read_text())["batches"][1]["alarm"]
 
 

@@ -32,7 +32,7 @@ _MOST_MARKED = 20
 _TABLE = (
     "Click a batch to open it, or a heading to sort by it. The times, the cause and the kind are of the first alarm."
 )
-_CONTROL = "Single samples over a limit are expected, and raise no alarm. The darker a contribution, the larger it is."
+_CONTROL = "Single samples over a limit are expected, and raise no alarm."
 
 
 class _Batch(NamedTuple):
@@ -112,6 +112,15 @@ def _times(batch: _Batch, alarm: Alarm, axis: TimeAxis) -> tuple[Ranked, Ranked]
     return _moment(batch, alarm.onset, alarm.onset_time, axis), _moment(batch, alarm.raised, alarm.raised_time, axis)
 
 
+def _causes(model: Model, alarm: Alarm, axis: TimeAxis) -> list[str]:
+    """With a delay in the clock's unit, wherever that is known."""
+    interval = model.alignment.clock.interval
+    if alarm.causes or not (alarm.ticks and interval and axis.unit):
+        return reasons(model, alarm)
+    delay = axis.text(abs(alarm.ticks) * interval / axis.size)
+    return [f"{delay} {'longer' if alarm.ticks > 0 else 'shorter'} than normal"]
+
+
 def _severity(level: float) -> Ranked:
     return Ranked(f"{level:,.1f}" if level >= 2 else f"{level:.2f}", level)
 
@@ -119,7 +128,7 @@ def _severity(level: float) -> Ranked:
 def _worst_sentence(model: Model, batch: _Batch, axis: TimeAxis) -> str:
     alarm = batch.run.alarms[0]
     onset = _times(batch, alarm, axis)[0].text.replace("\n", " ")
-    return f"The worst is {batch.name}, from {onset}: {reasons(model, alarm)[0]}."
+    return f"The worst is {batch.name}, from {onset}: {_causes(model, alarm, axis)[0]}."
 
 
 def _table(model: Model, batches: Sequence[_Batch], axis: TimeAxis) -> ColumnLists:
@@ -134,7 +143,7 @@ def _table(model: Model, batches: Sequence[_Batch], axis: TimeAxis) -> ColumnLis
             _times(batch, first, axis) if first else (None, None) for batch, first in zip(batches, firsts, strict=True)
         ]
         table["onset"], table["alarm at"] = map(list, zip(*times, strict=True))
-        table["likeliest cause"] = [first and reasons(model, first)[0] for first in firsts]
+        table["likeliest cause"] = [first and _causes(model, first, axis)[0] for first in firsts]
         table["kind"] = [first and first.kind for first in firsts]
         table["alarms"] = [len(batch.run.alarms) or None for batch in batches]
     if any(batch.run.unscored for batch in batches):
@@ -149,7 +158,7 @@ def _card(model: Model, batch: _Batch, axis: TimeAxis) -> list[Block]:
         "onset": [onset for onset, _ in times],
         "alarm at": [raised for _, raised in times],
         "until": [_moment(batch, alarm.end, batch.run.log.time_of(alarm.end), axis) for alarm in alarms],
-        "causes": [tuple(reasons(model, alarm)) for alarm in alarms],
+        "causes": [tuple(_causes(model, alarm, axis)) for alarm in alarms],
         "kind": [alarm.kind for alarm in alarms],
         "severity": [_severity(alarm.severity) for alarm in alarms],
         "phase": [alarm.phase for alarm in alarms],
@@ -212,7 +221,7 @@ def _batch_sections(model: Model, runs: Sequence[RunningBatch], library: Library
         Section(
             "Its control charts",
             Hint(_CONTROL),
-            Chart("Contributions", {"kind": "contributions"}),
+            Chart("Contributions (the darker, the larger)", {"kind": "contributions"}),
             Gallery(others, "small", alike=True),
             Terms.of("contribution", "T²", "Q", "combined index"),
         ),

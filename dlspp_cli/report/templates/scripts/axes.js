@@ -17,7 +17,8 @@ function logarithmicAxis(values, pixels) {
   const first = round.findLastIndex((tick) => Math.log10(tick) <= low);
   const last = round.findIndex((tick) => Math.log10(tick) >= high);
   const tickvals = round.slice(first, last + 1);
-  return { tickvals, ticktext: tickvals.map((tick) => numberText(tick)), range: [tickvals[0], tickvals.at(-1)].map(Math.log10) };
+  const range = [Math.log10(tickvals[0]) - 0.001, Math.log10(tickvals.at(-1)) + 0.001];
+  return { tickvals, ticktext: tickvals.map((tick) => numberText(tick)), range };
 }
 
 // A row for each name, high enough for the name that wraps most.

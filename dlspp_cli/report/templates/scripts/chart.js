@@ -68,6 +68,7 @@ class Chart {
   caption(figure) {
     const batch = figure?.batch && figure.range ? [" ", element("span", { className: "batch" }, figure.batch.name)] : [];
     this.element.querySelector(".title").replaceChildren(this.spec.title, ...batch);
+    allowBreaks(this.element.querySelector(".title"));
     this.element.querySelector(".tools").hidden = !figure;
     const key = figure ? keyItems(figure) : [element("li", {}, "To stay small, this page does not have it for this batch.")];
     this.element.querySelector(".key").replaceChildren(...key);

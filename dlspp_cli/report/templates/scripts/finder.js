@@ -10,6 +10,7 @@ function showCard() {
   const heading = element("h3", {}, picked.name, ...(picked.verdict ? [": ", verdict] : []));
   const said = document.getElementById(`card-${picked.place}`)?.content.cloneNode(true) ?? "";
   card.replaceChildren(heading, said, ...thinning(picked).map((text) => element("p", { className: "hint" }, text)));
+  allowBreaks(card);
 }
 
 function thinning(batch) {

@@ -28,6 +28,7 @@ function usePaper(printing) {
   if (printing) drawAll();
 }
 
+allowBreaks(document.querySelector("main"));
 if (finder) setUpFinder();
 document.addEventListener("pick", showPicked);
 addEventListener("resize", fitWidth);

@@ -31,7 +31,7 @@ builders.contributions = () => {
     zmin: 0,
     zmax: 1,
     colorscale: [[0, "#ffffff"], [0.4, "#f6e3d0"], [1, "#8c1d04"]],
-    colorbar: { thickness: 10, tickvals: [0, 1], ticktext: ["none", "most"] },
+    showscale: false,
     tips: ([row, point]) => `${rows[row]}\n${whenText(times[point], picked.marks)}`,
   };
   return { traces: [cells], rows, ...onOwnClock(course) };

@@ -14,6 +14,20 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// Lets a long name such as Plant1.Line2.Reactor204.pH wrap after a dot, where it would otherwise break in mid-word.
+function allowBreaks(root) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const long = [];
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (node.parentElement.tagName !== "SCRIPT" && /\S{25}/.test(node.data)) long.push(node);
+  }
+  for (const node of long) {
+    const parts = node.data.split(/(?<=[.\\/])(?=\p{L})/u);
+    node.replaceWith(...parts.flatMap((part) => [element("wbr"), part]).slice(1));
+  }
+}
+
 const ruler = document.createElement("canvas").getContext("2d");
 
 function widthOf(text, size = FONT.size) {
