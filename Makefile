@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format bench quality wheel-check lowest-check
+.PHONY: demo test lint format bench quality pictures wheel-check lowest-check
 
 demo: $(VENV)/.installed
 	$(BIN)/dlspp partition sample_data/fermenter.csv --format table -o out
@@ -33,6 +33,10 @@ quality: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.monitor_quality
 	$(BIN)/python -m tests.benchmarks.finished_batches
 	$(BIN)/python -m tests.benchmarks.review_quality
+
+# The pictures of the README and the docs. It needs Chromium.
+pictures: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.pictures
 
 wheel-check:
 	PYTHON=$(PYTHON) bash .ci/check-wheel

@@ -11,9 +11,15 @@ _ON_SCREEN_DRAWN = """() => [...document.querySelectorAll("figure")].every((figu
   const { top, bottom, width } = figure.getBoundingClientRect();
   return !width || bottom < 0 || top > innerHeight || figure.ariaBusy === "false";
 })"""
+_SCROLL_ON = """() => {
+  const waiting = document.querySelector("figure[aria-busy=true]:not([hidden])");
+  waiting?.scrollIntoView();
+  return !waiting;
+}"""
 _PIXEL = """(plot, [x, y]) => {
   const box = plot.querySelector(".nsewdrag").getBoundingClientRect();
-  const share = (value, { type, range: [from, to] }) => ((type === "log" ? Math.log10(value) : value) - from) / (to - from);
+  const share = (value, { type, range: [from, to] }) =>
+    ((type === "log" ? Math.log10(value) : value) - from) / (to - from);
   return [box.left + share(x, plot.layout.xaxis) * box.width, box.bottom - share(y, plot.layout.yaxis) * box.height];
 }"""
 
@@ -29,16 +35,19 @@ def chromium():
 class Reader:
     """`trouble` collects every error, dialog and request."""
 
-    def __init__(self, browser, folder, screen=DESK):
+    def __init__(self, browser, screen=DESK):
         # A time zone far from UTC shows any time that the browser shifts.
         self.page = page = browser.new_context(offline=True, timezone_id="Asia/Tokyo", **screen).new_page()
         self.trouble = trouble = []
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(20_000)
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith("http") and trouble.append(request.url))
-        page.goto((folder / "report.html").absolute().as_uri())
+
+    def open(self, folder):
+        self.page.goto((folder / "report.html").absolute().as_uri())
+        return self
 
     def close(self):
         self.page.context.close()
@@ -56,11 +65,8 @@ class Reader:
 
     def see_all(self):
         """Scroll through every chart."""
-        figures = self.page.locator("figure:visible")
-        while (waiting := figures.and_(self.page.locator("[aria-busy=true]"))).count():
-            waiting.first.evaluate("figure => figure.scrollIntoView()")
-            self.settle()
-        return figures
+        self.page.wait_for_function(_SCROLL_ON)
+        return self.page.locator("figure:visible")
 
     def search(self, text):
         self.page.get_by_label("Find a batch").fill(text)

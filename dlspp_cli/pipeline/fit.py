@@ -225,6 +225,7 @@ def _record(aligned: Aligned, baseline: Baseline, found: Calibration, settings: 
         "settings": {"phases": len(ends), "lags": baseline.lags, **asdict(settings)},
         "boundaries": ends,
         "phases": phases,
+        "steps": [{"step": step, "end": end} for step, end in zip(aligned.recipe, aligned.step_ends, strict=False)],
         "held_out": {"batches": found.batches, "folds": found.folds},
         "false_alarms": found.rates,
         "groups": len(baseline.scalings),

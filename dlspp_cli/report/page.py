@@ -20,7 +20,7 @@ from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write.text import Record
 
 #: The batches' values fill a page up to this size, and always get at least the second.
-MOST_BYTES, _LEAST_ROOM = 24_000_000, 2_000_000
+MOST_BYTES, LEAST_ROOM = 24_000_000, 2_000_000
 _TEMPLATES = Path(__file__).with_name("templates")
 #: In the order in which they run.
 _SCRIPTS = (
@@ -50,7 +50,7 @@ class Page:
     def html(self) -> str:
         if not self.library:
             return self._render(self.notes, [])
-        left = max(MOST_BYTES - len(self._render(self.notes, []).encode(errors="replace")), _LEAST_ROOM)
+        left = max(MOST_BYTES - len(self._render(self.notes, []).encode(errors="replace")), LEAST_ROOM)
         shares = share_room(self.library.wishes, left * 3 // 4)  # base 64 takes four bytes for three
         return self._render([*self.notes, *room_notes(self.library.wishes, shares)], self.library.courses(shares))
 

@@ -4,7 +4,6 @@ A page is usable once its script has run and the charts on its first screen are 
 charts on the screen are. The history is 2,000 batches × 60 variables × 400 samples, one in 50 of them with a fault.
 """
 
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +17,7 @@ from tests.browser import Reader, chromium
 from tests.support import run
 
 BATCHES, VARIABLES, SAMPLES, PHASES = 2000, 60, 400, 5
-TRAINING, ROUNDS = 200, 3
+TRAINING, ROUNDS = 200, 5
 GIVEN = ["-C", PHASES, "-A", 2, "-d", 1]
 
 
@@ -33,11 +32,16 @@ def write_inputs(folder):
 
 
 def measure(browser, folder):
-    """Seconds until the page is usable, and for a search if it has one."""
+    """Seconds until the page is usable, those of them on its own thread, and those for a search if it has one."""
+    reader = Reader(browser)
+    devtools = reader.page.context.new_cdp_session(reader.page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     began = time.perf_counter()
-    reader = Reader(browser, folder)
-    reader.settle()
+    reader.open(folder).settle()
     usable, searched = time.perf_counter() - began, float("nan")
+    [busy] = (
+        one["value"] for one in devtools.send("Performance.getMetrics")["metrics"] if one["name"] == "TaskDuration"
+    )
     if reader.page.get_by_label("Find a batch").count():
         began = time.perf_counter()
         reader.search("1234")
@@ -45,7 +49,7 @@ def measure(browser, folder):
         searched = time.perf_counter() - began
     assert not reader.trouble, reader.trouble
     reader.close()
-    return usable, searched
+    return usable, busy, searched
 
 
 def main(folder):
@@ -59,16 +63,24 @@ def main(folder):
         "monitor": [model, history],
         "segment": [folder / "series.npy", "-C", 10, "--method", "bottom-up"],
     }
-    heading("Reports", "page", "size", "usable after", "a search takes")
+    heading("Reports", "page", "size", "usable after", "processor time", "a search takes")
     for name, arguments in commands.items():
         done = run(name, *arguments, "-o", folder / name)
         assert done.code == 0, done.err
         with chromium() as browser:
-            usable, searched = map(median, zip(*(measure(browser, folder / name) for _ in range(ROUNDS)), strict=True))
+            usable, busy, searched = map(
+                median, zip(*(measure(browser, folder / name) for _ in range(ROUNDS)), strict=True)
+            )
         size = (folder / name / "report.html").stat().st_size / 1e6
-        row(name, f"{size:.1f} MB", f"{usable:.1f} s", "" if np.isnan(searched) else f"{searched:.1f} s")
+        row(
+            name,
+            f"{size:.1f} MB",
+            f"{usable:.1f} s",
+            f"{busy:.1f} s",
+            "" if np.isnan(searched) else f"{searched:.1f} s",
+        )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if sys.argv[1:] else scratch))
+        main(Path(scratch))

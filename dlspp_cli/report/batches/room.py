@@ -31,8 +31,8 @@ class Share(NamedTuple):
 
 
 def share_room(wishes: Sequence[Wish], room: int) -> list[Share]:
-    """First as many batches as fit get a coarse line. The abnormal ones then get full detail, from up to half of what
-    is left, and the others share the rest evenly.
+    """First the abnormal batches get a coarse line, and then full detail from up to half of what is left. As many of
+    the others as fit get a coarse line, and all coarse lines share the rest evenly.
     """
     rows, points, extra, abnormal = np.array(wishes, dtype=np.intp).reshape(-1, 4).T
 
@@ -43,9 +43,8 @@ def share_room(wishes: Sequence[Wish], room: int) -> list[Share]:
     if whole.sum() <= room:
         return [Share(own, True) for own in points.tolist()]
     least = size(np.minimum(points, FEWEST_POINTS), COARSE)
-    drawn = (least.cumsum() <= room) & (points > 0)
-    full = drawn & (abnormal > 0)
-    full &= ((whole - least) * full).cumsum() <= (room - least[drawn].sum()) / 2
+    full = (abnormal > 0) & (((whole - least) * abnormal).cumsum() <= (room - (least * abnormal).sum()) / 2)
+    drawn = np.where(full, whole, least).cumsum() <= room
     coarse, left, most = drawn & ~full, room - whole[full].sum(), FEWEST_POINTS
     while most < points.max() and size(np.minimum(points, most + 1), COARSE)[coarse].sum() <= left:
         most += 1

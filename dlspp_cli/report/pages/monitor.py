@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.align.methods.steps import StepTracker, StepWarp
 from dlspp_cli.data.batches import clock_text
 from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.model import Model
@@ -200,12 +199,10 @@ def _entry(model: Model, batch: _Batch, axis: TimeAxis) -> Entry:
 
 def _own_marks(model: Model, watched: Watched, own: TimeAxis) -> Record:
     """Each phase and step lasts up to the row from which the batch stayed past it."""
-    warp, tracker = model.alignment.warp, model.alignment.tracker
-    step_ends, recipe = np.empty(0), []
-    if isinstance(warp, StepWarp) and isinstance(tracker, StepTracker):
-        step_ends, recipe = np.array(warp.ends), [model.alignment.steps[step] for step in tracker.recipe]
-    ends, step_rows = (watched.reached.searchsorted(samples).tolist() for samples in (model.baseline.ends, step_ends))
-    return marks(own, ends, step_rows, recipe)
+    steps = model.record.get("steps", [])  # older models have none
+    ends = watched.reached.searchsorted(model.baseline.ends).tolist()
+    step_ends = watched.reached.searchsorted([step["end"] for step in steps]).tolist()
+    return marks(own, ends, step_ends, [step["step"] for step in steps])
 
 
 def _batch_sections(model: Model, runs: Sequence[RunningBatch], library: Library) -> list[Section]:

@@ -11,7 +11,7 @@ const builders = {
   },
 };
 
-const MARGIN = { l: 50, r: 10, t: 6, b: 40 };
+const MARGIN = { r: 14, t: 10, b: 48 };
 const LEGEND_WIDTH = 250;
 
 function rowsOf(figure, spec, width) {
@@ -27,9 +27,15 @@ function heightOf(figure, spec, width) {
 function plotlyFigure(figure, spec, { width, height, draggable }) {
   const { xaxis, yaxis, shapes = [], ...layout } = figure.layout ?? {};
   const rows = rowsOf(figure, spec, width);
-  const margin = { ...MARGIN, l: rows?.margin ?? MARGIN.l, t: MARGIN.t + markHeight(figure.marks) };
+  const values = figure.traces.flatMap((trace) => trace.y ?? []).filter(Number.isFinite);
+  // plotly widens a margin that is too narrow, but then draws the chart twice.
+  const margin = {
+    l: rows?.margin ?? tickWidth(values) + (yaxis?.title?.text ? 1.5 * LINE_HEIGHT : 0),
+    r: MARGIN.r,
+    t: MARGIN.t + markHeight(figure.marks),
+    b: MARGIN.b + (figure.range && page.axis.dated ? LINE_HEIGHT : 0),
+  };
   const inner = { width: width - margin.l - margin.r, height: height - margin.t - margin.b };
-  const values = () => figure.traces.flatMap((trace) => trace.y);
   const axis = (...parts) => {
     const joined = Object.assign({ fixedrange: !draggable }, AXIS, ...parts);
     return { ...joined, title: { text: wrapped(joined.title?.text ?? "", inner.width), standoff: 6, font: FONT } };
@@ -53,7 +59,7 @@ function plotlyFigure(figure, spec, { width, height, draggable }) {
       hovermode: "closest",
       dragmode: draggable && "zoom",
       xaxis: axis(xaxis, figure.range && timeAxis(figure.range)),
-      yaxis: axis(yaxis, rows?.axis, yaxis?.type === "log" && logarithmicAxis(values(), inner.height)),
+      yaxis: axis(yaxis, rows?.axis, yaxis?.type === "log" && logarithmicAxis(values, inner.height)),
       shapes: [...marks, ...eventShapes(figure.events ?? []), ...shapes].map(forLegend),
       ...layout,
     },

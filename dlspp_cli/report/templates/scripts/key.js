@@ -12,7 +12,7 @@ function traceItem({ name, fill, fillcolor, mode, line, marker }) {
   if (fill) return keyItem(name, "area", fillcolor);
   if (mode?.includes("lines")) return keyItem(name, "line", line.color, line.dash);
   if (!mode) return keyItem(name, "area", marker.color);
-  return keyItem(name, "point", marker.color, "solid", { x: "✖", "circle-open": "◯" }[marker.symbol] ?? "●");
+  return keyItem(name, "symbol", marker.color, "solid", { x: "✖", "circle-open": "◯" }[marker.symbol] ?? "●");
 }
 
 function shapeItem({ name, type, fillcolor, line }) {

@@ -33,7 +33,7 @@ function stepLabels(name, steps) {
 
 // `scale` is in pixels for a unit of time.
 function markShapes({ word, phases, steps }, scale) {
-  const fitting = ({ from, to }, labels) => labels.find((text) => widthOf(text, STRIP_FONT) <= (to - from) * scale - 2) ?? "";
+  const fitting = ({ from, to }, labels) => labels.find((text) => widthOf(text, STRIP_FONT) <= (to - from) * scale - 4) ?? "";
   const lasts = ({ from, to }) => to > from;
   const ofPhase = (phase, index) => [
     area(phase.from, phase.to, tint(index, 0.07)),
