@@ -7,15 +7,14 @@ from pathlib import Path
 from tests.browser import Reader, chromium
 from tests.support import ROOT, SAMPLES, run
 
-SCREEN = {"viewport": {"width": 800, "height": 760}}
+SCREEN = {"viewport": {"width": 960, "height": 800}}
 
 
 def side_by_side(browser, shots, path):
     images = "".join(f'<img src="data:image/png;base64,{b64encode(shot).decode()}">' for shot in shots)
+    style = "display: flex; align-items: start; gap: 4px; width: max-content; margin: 0; background: #b8c0ca"
     page = browser.new_page(viewport={"width": 100, "height": 100})
-    page.set_content(
-        f'<body style="display: flex; gap: 4px; width: max-content; margin: 0; background: #b8c0ca">{images}'
-    )
+    page.set_content(f'<body style="{style}">{images}')
     page.screenshot(path=path, full_page=True)
 
 

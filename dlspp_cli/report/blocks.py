@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import ceil, floor
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from dlspp_cli.report.terms import meanings
@@ -49,6 +50,13 @@ class Ranked(NamedTuple):
 
     text: str
     key: float
+
+
+def against_limit(multiple: float) -> Ranked:
+    """A score whose limit is 1. It is rounded away from that, so that it reads as its verdict does."""
+    return Ranked(
+        f"{ceil(10 * multiple) / 10:,.1f}" if multiple > 1 else f"{floor(100 * multiple) / 100:.2f}", multiple
+    )
 
 
 class Cell(NamedTuple):

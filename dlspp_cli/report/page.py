@@ -22,7 +22,8 @@ from dlspp_cli.write.text import Record
 #: The batches' values fill a page up to this size, and always get at least the second.
 MOST_BYTES, LEAST_ROOM = 24_000_000, 2_000_000
 _TEMPLATES = Path(__file__).with_name("templates")
-#: In the order in which they run.
+#: In the order in which they apply and run.
+_STYLES = ("text", "controls", "tables", "charts", "phone", "paper")
 _SCRIPTS = (
     *("text", "unpack", "library", "time", "marks", "axes", "figure", "key", "points", "trajectory", "monitor"),
     *("tip", "chart", "saving", "fold", "gallery", "table", "finder", "main"),
@@ -73,7 +74,7 @@ class Page:
                 notes=notes,
                 cautions=cautions(notes),
                 data=data,
-                style=_read(_TEMPLATES / "page.css"),
+                style="\n".join(_read(_TEMPLATES / "styles" / f"{name}.css") for name in _STYLES),
                 script="\n".join(_read(_TEMPLATES / "scripts" / f"{name}.js") for name in _SCRIPTS),
                 plotly=_plotly_script(),
                 version=__version__,

@@ -73,7 +73,7 @@ def _watched(model: Model, run: RunningBatch, pieces: list[Scored]) -> Watched:
 
 
 def _clock(model: Model, run: RunningBatch, ticks: Floats) -> Floats:
-    if run.log.first_time is None:
+    if run.log.first_time is None or not model.expected.roles.time:
         return np.arange(1.0, len(ticks) + 1)
     clock = np.array([run.log.time_of(row + 1) for row in range(len(ticks))], dtype=np.float64)
     # The log of a stream forgets the first rows of a batch that runs on and on.

@@ -89,7 +89,7 @@ def _steps(partition: Partition, axis: TimeAxis) -> Section | None:
     table: ColumnLists = {
         "recipe step": list(aligned.recipe),
         "when": [axis.span_text(*step) for step in steps],
-        "phases in it": [
+        "phases in it, with their share": [
             ", ".join(
                 f"{phase} ({shared / (end - start):.0%})"
                 for phase, (first, after) in enumerate(phases, 1)

@@ -1,6 +1,15 @@
 // Axes whose labels are legible at any size.
 
-const AXIS = { automargin: true, ticks: "", zeroline: false, gridcolor: "#e6e9ed", exponentformat: "power", minexponent: 6, separatethousands: true, ticklabelstandoff: 3 };
+const AXIS = {
+  automargin: true,
+  ticks: "",
+  zeroline: false,
+  gridcolor: "#e6e9ed",
+  exponentformat: "power",
+  minexponent: 6,
+  separatethousands: true,
+  ticklabelstandoff: 3,
+};
 
 function extremes(values) {
   return [Math.min, Math.max].map((extreme) => values.reduce((a, b) => extreme(a, b), values[0] ?? 0));
@@ -36,7 +45,13 @@ function rowAxis(names, least, width) {
   const lines = ticktext.map((text) => text.split("\n"));
   const margin = Math.max(...lines.flat().map((line) => widthOf(line))) + 14;
   const rowHeight = Math.max(least, ...lines.map((own) => LINE_HEIGHT * own.length + 4));
-  const axis = { tickvals: [...names.keys()], ticktext, range: [names.length - 0.5, -0.5], showgrid: false, fixedrange: true };
+  const axis = {
+    tickvals: [...names.keys()],
+    ticktext,
+    range: [names.length - 0.5, -0.5],
+    showgrid: false,
+    fixedrange: true,
+  };
   return { axis, margin, height: rowHeight * names.length };
 }
 

@@ -46,7 +46,9 @@ class Chart {
 
   heightFor(figure) {
     const own = heightOf(figure, this.spec, this.element.clientWidth);
-    return this.enlarged ? Math.max(own, Math.min(innerHeight - 190, figure.rows ? 2 * own : this.element.clientWidth)) : own;
+    return this.enlarged
+      ? Math.max(own, Math.min(innerHeight - 190, figure.rows ? 2 * own : this.element.clientWidth))
+      : own;
   }
 
   draw() {
@@ -56,7 +58,10 @@ class Chart {
     this.plot.hidden = !figure;
     if (figure) {
       const size = { width: this.element.clientWidth, height: this.heightFor(figure) };
-      const { data, layout } = plotlyFigure(figure, this.spec, { ...size, draggable: this.enlarged || !usesFinger.matches });
+      const { data, layout } = plotlyFigure(figure, this.spec, {
+        ...size,
+        draggable: this.enlarged || !usesFinger.matches,
+      });
       this.plot.style.height = `${size.height}px`;
       Plotly.react(this.plot, data, layout, { displayModeBar: false, showTips: false });
       this.listen();
@@ -66,11 +71,14 @@ class Chart {
 
   // The batch's name is on each chart, so that none is anonymous on a printed page.
   caption(figure) {
-    const batch = figure?.batch && figure.range ? [" ", element("span", { className: "batch" }, figure.batch.name)] : [];
+    const batch =
+      figure?.batch && figure.range ? [" ", element("span", { className: "batch" }, figure.batch.name)] : [];
     this.element.querySelector(".title").replaceChildren(this.spec.title, ...batch);
     allowBreaks(this.element.querySelector(".title"));
     this.element.querySelector(".tools").hidden = !figure;
-    const key = figure ? keyItems(figure) : [element("li", {}, "To stay small, this page does not have it for this batch.")];
+    const key = figure
+      ? keyItems(figure)
+      : [element("li", {}, "To stay small, this page does not have it for this batch.")];
     this.element.querySelector(".key").replaceChildren(...key);
   }
 

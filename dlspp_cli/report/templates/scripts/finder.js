@@ -17,7 +17,9 @@ function thinning(batch) {
   const points = courseOf(batch)?.x.length;
   if (!points) return ["To stay small, this page does not have its values."];
   const [kept, all] = [points, batch.rows].map((count) => numberText(count, 1));
-  return points < batch.rows ? [`Its lines have ${kept} points for ${all} samples, each the furthest from the mean in its stretch.`] : [];
+  return points < batch.rows
+    ? [`Its lines have ${kept} points for ${all} samples, each the furthest from the mean in its stretch.`]
+    : [];
 }
 
 function goToPicked() {
@@ -27,7 +29,8 @@ function goToPicked() {
 // The page stays where it is if the reader can see the batch there.
 function reveal(batch) {
   pick(batch);
-  if (![...charts].some((chart) => chart.followsPick && chart.element.clientWidth && chart.distance === 0)) goToPicked();
+  if (![...charts].some((chart) => chart.followsPick && chart.element.clientWidth && chart.distance === 0))
+    goToPicked();
 }
 
 function setUpFinder() {
@@ -47,8 +50,15 @@ function setUpFinder() {
   });
   finder.addEventListener("submit", (event) => {
     event.preventDefault();
-    const found = batchNamed.has(input.value) ? [batchNamed.get(input.value)] : library.batches.filter((batch) => mentions(batch.name, input.value));
-    output.value = found.length > 1 ? `The worst of ${numberText(found.length, 1)} that match.` : found.length ? "" : "No batch has that in its name.";
+    const found = batchNamed.has(input.value)
+      ? [batchNamed.get(input.value)]
+      : library.batches.filter((batch) => mentions(batch.name, input.value));
+    output.value =
+      found.length > 1
+        ? `The worst of ${numberText(found.length, 1)} that match.`
+        : found.length
+          ? ""
+          : "No batch has that in its name.";
     if (found.length) reveal(found[0]);
   });
   input.addEventListener("blur", () => (output.value = ""));

@@ -24,7 +24,8 @@ class Gallery {
     const found = ordered.filter((chart) => mentions(chart.spec.title, this.search?.value ?? ""));
     ordered.forEach((chart, place) => {
       chart.element.hidden = true;
-      if (this.grid.children[place] !== chart.element) this.grid.insertBefore(chart.element, this.grid.children[place] ?? null);
+      if (this.grid.children[place] !== chart.element)
+        this.grid.insertBefore(chart.element, this.grid.children[place] ?? null);
     });
     this.fold.apply(found.map((chart) => chart.element));
     this.nothing.hidden = found.length > 0;

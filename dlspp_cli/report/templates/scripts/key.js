@@ -16,10 +16,19 @@ function traceItem({ name, fill, fillcolor, mode, line, marker }) {
 }
 
 function shapeItem({ name, type, fillcolor, line }) {
-  return fillcolor ? keyItem(name, "area", fillcolor) : keyItem(name, type === "line" ? "upright" : "line", line.color, line.dash);
+  return fillcolor
+    ? keyItem(name, "area", fillcolor)
+    : keyItem(name, type === "line" ? "upright" : "line", line.color, line.dash);
 }
 
 function keyItems(figure) {
-  const shapes = [...(figure.marks ? markShapes(figure.marks, 0) : []), ...eventShapes(figure.events ?? []), ...(figure.layout?.shapes ?? [])];
-  return [...figure.traces.filter((trace) => trace.name).map(traceItem), ...shapes.filter((shape) => shape.showlegend).map(shapeItem)];
+  const shapes = [
+    ...(figure.marks ? markShapes(figure.marks, 0) : []),
+    ...eventShapes(figure.events ?? []),
+    ...(figure.layout?.shapes ?? []),
+  ];
+  return [
+    ...figure.traces.filter((trace) => trace.name).map(traceItem),
+    ...shapes.filter((shape) => shape.showlegend).map(shapeItem),
+  ];
 }

@@ -28,7 +28,9 @@ function unpackedCourse(record) {
   const elapsed = fromBytes(record.elapsed, Float32Array);
   const places = Array.from(fromBytes(record.places, Uint16Array));
   const aligned = record.shift === null;
-  const x = places.map((place, point) => (aligned ? library.times[place] : (record.shift + elapsed[point]) / page.axis.size));
+  const x = places.map((place, point) =>
+    aligned ? library.times[place] : (record.shift + elapsed[point]) / page.axis.size,
+  );
   const scores = record.scores && new Packed(record.scores);
   return { ...record, aligned, elapsed, places, x, scores, away: new Packed(record.away) };
 }

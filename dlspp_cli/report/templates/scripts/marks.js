@@ -10,7 +10,15 @@ function tint(index, opacity) {
 }
 
 function area(from, to, fillcolor) {
-  return { type: "rect", ...FULL_HEIGHT, x0: onAxis(from), x1: onAxis(to), fillcolor, line: { width: 0 }, layer: "below" };
+  return {
+    type: "rect",
+    ...FULL_HEIGHT,
+    x0: onAxis(from),
+    x1: onAxis(to),
+    fillcolor,
+    line: { width: 0 },
+    layer: "below",
+  };
 }
 
 function upright(time, color, dash, width = 1.5) {
@@ -33,7 +41,8 @@ function stepLabels(name, steps) {
 
 // `scale` is in pixels for a unit of time.
 function markShapes({ word, phases, steps }, scale) {
-  const fitting = ({ from, to }, labels) => labels.find((text) => widthOf(text, STRIP_FONT) <= (to - from) * scale - 4) ?? "";
+  const fitting = ({ from, to }, labels) =>
+    labels.find((text) => widthOf(text, STRIP_FONT) <= (to - from) * scale - 4) ?? "";
   const lasts = ({ from, to }) => to > from;
   const ofPhase = (phase, index) => [
     area(phase.from, phase.to, tint(index, 0.07)),
@@ -43,8 +52,12 @@ function markShapes({ word, phases, steps }, scale) {
   const name = `recipe steps: ${visited.map((step) => step.name).join(", ")}`;
   return [
     ...phases.flatMap((phase, index) => (lasts(phase) ? ofPhase(phase, index) : [])),
-    ...visited.map((step) => strip(step, 1, "#e3e7ec", fitting(step, [`step ${step.name}`, ...stepLabels(step.name, steps)]))),
-    ...visited.slice(1).map((step, index) => ({ ...upright(step.from, "#56616d", "dot", 1), name, showlegend: !index })),
+    ...visited.map((step) =>
+      strip(step, 1, "#e3e7ec", fitting(step, [`step ${step.name}`, ...stepLabels(step.name, steps)])),
+    ),
+    ...visited
+      .slice(1)
+      .map((step, index) => ({ ...upright(step.from, "#56616d", "dot", 1), name, showlegend: !index })),
   ];
 }
 
@@ -57,7 +70,8 @@ function eventShapes(events) {
   return events.flatMap(({ from, to, raised }, index) => {
     const named = (name) => ({ name, showlegend: !index });
     const foot = { ...area(raised ?? from, to, RED), ysizemode: "pixel", yanchor: 0, y0: 0, y1: 4, layer: "above" };
-    if (raised === undefined) return [area(from, to, "rgba(192,57,43,0.07)"), { ...foot, ...named("where it is abnormal") }];
+    if (raised === undefined)
+      return [area(from, to, "rgba(192,57,43,0.07)"), { ...foot, ...named("where it is abnormal") }];
     return [
       { ...upright(from, RED, "dash"), ...named("onset") },
       { ...upright(raised, RED, "solid"), ...named("alarm raised") },

@@ -9,7 +9,15 @@ builders.score = ({ title, row, limits }) => {
   if (!course) return undefined;
   const { x } = course;
   const y = course.scores.row(row).map((power) => 10 ** power);
-  const tips = (point) => [picked.name, `${title}: ${numberText(y[point], y[point] / 100)}`, whenText(x[point], picked.marks), clockText(course, point)].join("\n").trim();
+  const tips = (point) =>
+    [
+      picked.name,
+      `${title}: ${numberText(y[point], y[point] / 100)}`,
+      whenText(x[point], picked.marks),
+      clockText(course, point),
+    ]
+      .join("\n")
+      .trim();
   const limit = { x, y: course.places.map((place) => limits[place]), name: "limit", mode: "lines", hoverinfo: "skip" };
   const traces = [
     { ...limit, line: { color: INK, width: 1, dash: "dash", shape: "hvh" } },
@@ -30,7 +38,11 @@ builders.contributions = () => {
     z: rows.map((_, row) => packed.row(row)),
     zmin: 0,
     zmax: 1,
-    colorscale: [[0, "#ffffff"], [0.4, "#f6e3d0"], [1, "#8c1d04"]],
+    colorscale: [
+      [0, "#ffffff"],
+      [0.4, "#f6e3d0"],
+      [1, "#8c1d04"],
+    ],
     showscale: false,
     tips: ([row, point]) => `${rows[row]}\n${whenText(times[point], picked.marks)}`,
   };

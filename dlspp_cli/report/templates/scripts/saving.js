@@ -8,7 +8,11 @@ function save(chart, format) {
   const size = { width: SAVED.width - LEGEND_WIDTH, height };
   const { data, layout } = plotlyFigure(figure, chart.spec, size);
 
-  const title = wrapped(chart.spec.title + (figure.batch ? `, batch ${figure.batch.name}` : ""), SAVED.width - 40, SAVED.title);
+  const title = wrapped(
+    chart.spec.title + (figure.batch ? `, batch ${figure.batch.name}` : ""),
+    SAVED.width - 40,
+    SAVED.title,
+  );
   const source = wrapped(page.title, SAVED.width - 40);
   const heading = 1.3 * SAVED.title * title.split("\n").length + LINE_HEIGHT * source.split("\n").length + 24;
   const place = { xref: "container", x: 0.015, yref: "container", y: 1, yanchor: "top", pad: { t: 14 } };

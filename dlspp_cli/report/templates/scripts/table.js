@@ -9,7 +9,9 @@ class Table {
     this.headings = [...this.table.tHead.rows[0].cells];
     this.rows = [...this.table.tBodies[0].rows];
     this.fold = new Fold(holder, "rows", () => this.arrange());
-    this.headings.forEach((heading, column) => heading.querySelector("button")?.addEventListener("click", () => this.sort(column)));
+    this.headings.forEach((heading, column) =>
+      heading.querySelector("button")?.addEventListener("click", () => this.sort(column)),
+    );
   }
 
   // Empty cells come last either way.
@@ -17,7 +19,8 @@ class Table {
     const direction = this.headings[column].ariaSort === "ascending" ? -1 : 1;
     this.headings.forEach((heading) => (heading.ariaSort = null));
     this.headings[column].ariaSort = direction > 0 ? "ascending" : "descending";
-    const compare = (a, b) => ("key" in a.dataset && "key" in b.dataset ? a.dataset.key - b.dataset.key : byText(a.textContent, b.textContent));
+    const compare = (a, b) =>
+      "key" in a.dataset && "key" in b.dataset ? a.dataset.key - b.dataset.key : byText(a.textContent, b.textContent);
     this.rows.sort((first, second) => {
       const [a, b] = [first.cells[column], second.cells[column]];
       return !a.textContent - !b.textContent || direction * compare(a, b);

@@ -50,7 +50,10 @@ function wrapped(text, width, size = FONT.size) {
 function inert(value) {
   if (typeof value === "string") {
     const escaped = value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-    return escaped.replaceAll("%{", "%&#123;").replaceAll("\n", "<br>").replace(/\p{Cc}/gu, "\ufffd");
+    return escaped
+      .replaceAll("%{", "%&#123;")
+      .replaceAll("\n", "<br>")
+      .replace(/\p{Cc}/gu, "\ufffd");
   }
   if (Array.isArray(value)) return value.map(inert);
   if (value?.constructor !== Object) return value;

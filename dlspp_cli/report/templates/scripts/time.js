@@ -33,5 +33,7 @@ function whenText(time, marks) {
     const found = stretches.findLast((stretch) => stretch.from <= time && stretch.to > stretch.from);
     return found ? [`${word} ${found.name}`] : [];
   };
-  return [timeText(time), ...(marks ? [...during(marks.word, marks.phases), ...during("step", marks.steps)] : [])].join(", ");
+  return [timeText(time), ...(marks ? [...during(marks.word, marks.phases), ...during("step", marks.steps)] : [])].join(
+    ", ",
+  );
 }

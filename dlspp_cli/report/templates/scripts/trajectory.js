@@ -9,11 +9,19 @@ builders.trajectory = ({ variable, sets }) => {
   const [low, high, mean] = bandTraces(band, variable, frame, marks);
   const lines = sets.map((set) => {
     const batches = set.batches.map((place) => library.batches[place]).filter(courseOf);
-    const count = batches.length < set.of ? `${batches.length} of ${numberText(set.of, 1)} drawn` : numberText(set.of, 1);
+    const count =
+      batches.length < set.of ? `${batches.length} of ${numberText(set.of, 1)} drawn` : numberText(set.of, 1);
     const opacity = batches.length > 20 ? 0.45 : 0.8;
-    return { ...batchLines(batches, variable, marks), name: `${set.name} (${count})`, line: { color: set.colour, width: 0.8 }, opacity };
+    return {
+      ...batchLines(batches, variable, marks),
+      name: `${set.name} (${count})`,
+      line: { color: set.colour, width: 0.8 },
+      opacity,
+    };
   });
-  const own = course ? [{ ...batchLines([picked], variable, marks), name: picked.name, line: { color: PICKED, width: 2 } }] : [];
+  const own = course
+    ? [{ ...batchLines([picked], variable, marks), name: picked.name, line: { color: PICKED, width: 2 } }]
+    : [];
   return {
     traces: [low, high, ...lines, mean, ...own],
     range: frame === course ? rangeOf(course, marks) : page.axis.range,
@@ -39,11 +47,13 @@ function valueText(variable, value, finest) {
 function bandTraces(band, variable, { x, places }, marks) {
   const means = band.mean.row(variable);
   const finest = 10 * Math.max(...band.edges.map((edge) => edge.step(variable)));
-  const tipsOf = (who, y) => (point) => [who(point), valueText(variable, y[point], finest), whenText(x[point], marks)].join("\n");
+  const tipsOf = (who, y) => (point) =>
+    [who(point), valueText(variable, y[point], finest), whenText(x[point], marks)].join("\n");
   const [low, high] = band.edges.map((edge, side) => {
     const away = edge.row(variable);
     const y = places.map((place) => means[place] + away[place]);
-    const owner = band.owners && ((point) => library.batches[band.owners[side][variable * means.length + places[point]]].name);
+    const owner =
+      band.owners && ((point) => library.batches[band.owners[side][variable * means.length + places[point]]].name);
     const who = owner ?? (() => `${side ? "upper" : "lower"} edge of the band`);
     return { x, y, mode: "lines", line: { width: 0 }, batches: owner, tips: tipsOf(who, y) };
   });
@@ -67,7 +77,9 @@ function batchLines(batches, variable, marks) {
     const batch = batches[lineAt(index)];
     const course = courseOf(batch);
     const clock = clockText(course, index - firsts[lineAt(index)]);
-    return [batch.name, valueText(variable, y[index], course.away.step(variable)), whenText(x[index], marks), clock].join("\n").trim();
+    return [batch.name, valueText(variable, y[index], course.away.step(variable)), whenText(x[index], marks), clock]
+      .join("\n")
+      .trim();
   };
   return { x, y, mode: "lines", tips, batches: (index) => batches[lineAt(index)].name };
 }
