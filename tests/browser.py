@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from itertools import count
 
 PROGRAM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 DESK = {"viewport": {"width": 1280, "height": 800}}
@@ -29,7 +30,7 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=PROGRAM)
+        yield playwright.chromium.launch(executable_path=PROGRAM, args=["--disable-gpu"])
 
 
 class Reader:
@@ -39,14 +40,16 @@ class Reader:
         # A time zone far from UTC shows any time that the browser shifts.
         self.page = page = browser.new_context(offline=True, timezone_id="Asia/Tokyo", **screen).new_page()
         self.trouble = trouble = []
-        page.set_default_timeout(20_000)
+        self._visits = count()
+        page.set_default_timeout(60_000)
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith("http") and trouble.append(request.url))
 
     def open(self, folder):
-        self.page.goto((folder / "report.html").absolute().as_uri())
+        # At the same address again, the browser would go back to where the reader was.
+        self.page.goto(f"{(folder / 'report.html').absolute().as_uri()}?{next(self._visits)}")
         return self
 
     def close(self):

@@ -61,7 +61,6 @@ def read(tabs, report):
     def opened(what, screen=DESK):
         used.append(reader := tabs(screen))
         reader.trouble.clear()
-        reader.page.goto("about:blank")
         return reader.open(report(what) if isinstance(what, str) else what)
 
     yield opened

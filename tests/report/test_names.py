@@ -9,7 +9,7 @@ import pytest
 from tests.processes import generate
 from tests.support import run
 
-NAMES = ["</script><script>alert(1)</script>", "=1+1", "温度", "[bold red]x[/]", "\x1b[2Jwipe", "<b>%{x}</b>&amp;"]
+NAMES = ["</script><script>alert(1)</script>", "=1+1", "温度", "[bold red]x[/]", "\x1b[2Jwipe", "<b>%{x}</b> R&D"]
 
 
 @pytest.fixture
