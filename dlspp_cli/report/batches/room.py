@@ -31,7 +31,7 @@ class Share(NamedTuple):
 
 
 def share_room(wishes: Sequence[Wish], room: int) -> list[Share]:
-    """First the abnormal batches get a coarse line, and then full detail from up to half of what is left. As many of
+    """First the abnormal batches get a coarse line, and then full detail from up to a third of what is left. As many of
     the others as fit get a coarse line, and all coarse lines share the rest evenly.
     """
     rows, points, extra, abnormal = np.array(wishes, dtype=np.intp).reshape(-1, 4).T
@@ -43,7 +43,7 @@ def share_room(wishes: Sequence[Wish], room: int) -> list[Share]:
     if whole.sum() <= room:
         return [Share(own, True) for own in points.tolist()]
     least = size(np.minimum(points, FEWEST_POINTS), COARSE)
-    full = (abnormal > 0) & (((whole - least) * abnormal).cumsum() <= (room - (least * abnormal).sum()) / 2)
+    full = (abnormal > 0) & (((whole - least) * abnormal).cumsum() <= (room - (least * abnormal).sum()) / 3)
     drawn = np.where(full, whole, least).cumsum() <= room
     coarse, left, most = drawn & ~full, room - whole[full].sum(), FEWEST_POINTS
     while most < points.max() and size(np.minimum(points, most + 1), COARSE)[coarse].sum() <= left:
@@ -58,8 +58,7 @@ def room_notes(wishes: Sequence[Wish], shares: Sequence[Share]) -> list[Note]:
     absent, full = sum(not share.points for share in shares), sum(share.full and share.points > 0 for share in shares)
     clauses = []
     if thinned:
-        lines = f"draws {counted(len(thinned), 'batch')} with {max(thinned)} points a line"
-        clauses.append(f"{lines}, each the furthest from the mean in its stretch")
+        clauses.append(f"draws {counted(len(thinned), 'batch')} with {max(thinned)} points a line")
     if absent:
         clauses.append(f"has no charts of the {counted(absent, 'batch')} nearest to normal")
     message = f"To stay small, this page {' and '.join(clauses)}."
