@@ -33,6 +33,10 @@ def chromium():
         yield playwright.chromium.launch(executable_path=PROGRAM, args=["--disable-gpu"])
 
 
+def _pixel(figure, x, y):
+    return figure.locator(".plot").first.evaluate(_PIXEL, [float(x), float(y)])
+
+
 class Reader:
     """`trouble` collects every error, dialog and request."""
 
@@ -79,7 +83,14 @@ class Reader:
         """Move the pointer to a place in the data's units, and read the words beside it."""
         self.page.mouse.move(0, 0)
         self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-        self.page.mouse.move(*figure.locator(".plot").first.evaluate(_PIXEL, [float(x), float(y)]))
+        self.page.mouse.move(*_pixel(figure, x, y))
+        return self._tip()
+
+    def tap(self, figure, x, y):
+        self.page.touchscreen.tap(*_pixel(figure, x, y))
+        return self._tip()
+
+    def _tip(self):
         self.page.get_by_role("tooltip").wait_for()
         return self.page.get_by_role("tooltip").inner_text()
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.browser import PHONE
-from tests.report.plant import OXYGEN_STUCK, TAG
+from tests.report.plant import OXYGEN_STUCK, SPIKE, SPIKED, TAG
 
 COMMANDS = ["partition", "elbow", "segment", "review", "monitor"]
 #: A4 less its margins, in pixels.
@@ -39,18 +39,21 @@ FLAWS = """(width) => {
 }"""
 
 
-def test_a_swipe_over_a_chart_scrolls_the_page(read):
-    reader = read("segment", PHONE)
+def test_a_tap_names_a_spike_and_a_swipe_scrolls_the_page(read):
+    reader = read("partition", PHONE)
+    agitation = reader.chart(TAG + "agitation")
+    assert reader.tap(agitation, *SPIKE).startswith(SPIKED)
     reader.settle()
+    before = reader.page.evaluate("scrollY")
     box, devtools = (
-        reader.page.locator(".nsewdrag").first.bounding_box(),
+        agitation.locator(".nsewdrag").bounding_box(),
         reader.page.context.new_cdp_session(reader.page),
     )
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] - 10
     for kind, up in (("touchStart", 0), ("touchMove", 40), ("touchMove", 90), ("touchMove", 140)):
         devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - up}]})
     devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    reader.page.wait_for_function("scrollY > 80", timeout=10_000)
+    reader.page.wait_for_function(f"scrollY > {before + 80}", timeout=10_000)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -87,7 +87,8 @@ class Chart {
     this.listening = true;
     const point = ({ points, event }) => showTip(tipText(this.figure, points[0]), event);
     this.plot.on("plotly_hover", point);
-    this.plot.on("plotly_unhover", hideTip);
+    // What a finger asked for stays until the next touch.
+    this.plot.on("plotly_unhover", () => usesFinger.matches || hideTip());
     this.plot.on("plotly_click", (click) => {
       const { curveNumber, pointNumber } = click.points[0];
       const batch = batchNamed.get(atPoint(this.figure.traces[curveNumber].batches, pointNumber));

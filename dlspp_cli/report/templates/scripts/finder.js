@@ -23,6 +23,7 @@ function thinning(batch) {
 }
 
 function goToPicked() {
+  hideTip();
   card?.scrollIntoView();
 }
 

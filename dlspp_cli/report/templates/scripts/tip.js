@@ -34,4 +34,7 @@ function hideTip() {
   tip.hidden = true;
 }
 
-addEventListener("scroll", hideTip, { passive: true });
+// Not on "scroll", as picking a batch may itself move the page a little.
+for (const action of ["wheel", "pointerdown", "keydown"]) {
+  addEventListener(action, hideTip, { passive: true, capture: true });
+}
