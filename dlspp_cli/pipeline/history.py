@@ -115,6 +115,11 @@ class History:
             parts.append(OnAxis(others, *normal.alignment.apply(others)[:2]))
         return parts
 
+    def aligned_values(self, name: str) -> Floats:
+        """Of one batch, set aside or not, as variables × samples."""
+        part = next(part for part in self.parts if name in part.batches.names)
+        return part.cube.batch(part.batches.names.index(name))
+
 
 def load_history(
     source: Any,

@@ -8,10 +8,12 @@ import numpy as np
 from dlspp_cli.data.facts import Fact
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.timing import Timing
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.lessons import Lessons, gather_lessons, learn_design
 from dlspp_cli.pipeline.outcomes import Outcomes
 from dlspp_cli.pipeline.partition import phases_or_whole
+from dlspp_cli.quality.candidates import Candidates, correlation_map
 from dlspp_cli.quality.drivers import Driver, find_drivers
 from dlspp_cli.quality.validation import Tested, forward_splits, shuffled_splits, validate
 from dlspp_cli.runtime.notes import Note, counted, listing
@@ -33,6 +35,7 @@ class Explained:
     forward: Tested
     skill: bool
     drivers: list[Driver]
+    correlations: Floats = field(repr=False)
     rests_on: tuple[str, ...]
     r2_without: float | None
 
@@ -97,11 +100,20 @@ def _explain(
 ) -> Explained:
     lesson, tested, design = lessons.of(target), by_phase[max(by_phase)], lessons.design
     names = np.array([name for name in lessons.names if name in target.values])
-    features = [design.features[place] for place in design.known[-1]]
+    candidates = Candidates.of(lesson.features, [design.features[place] for place in design.known[-1]])
+    correlations = correlation_map(candidates, lesson.outcomes, len(history.normal.batches.variables), len(design.ends))
     skill = tested.shows_skill(len(lessons.outcomes.targets))
-    drivers = find_drivers(lesson.features, lesson.outcomes, features) if skill else []
+    drivers = find_drivers(candidates, lesson.outcomes) if skill else []
     few = tested.resting_on(np.isin(names, history.set_aside)) & skill
     without = tested.only(~few).r2 if few.any() else None
     return Explained(
-        target, tuple(names.tolist()), by_phase, forward, skill, drivers, tuple(names[few].tolist()), without
+        target,
+        tuple(names.tolist()),
+        by_phase,
+        forward,
+        skill,
+        drivers,
+        correlations,
+        tuple(names[few].tolist()),
+        without,
     )

@@ -81,11 +81,6 @@ class Review:
     def features(self) -> PhaseFeatures:
         return phase_features(self.history, self.ends, np.array([band.mean for band in self.bands]), self.groups)
 
-    def values(self, name: str) -> Floats:
-        """An aligned batch, as variables × samples."""
-        part = next(part for part in self.history.parts if name in part.batches.names)
-        return part.cube.batch(part.batches.names.index(name))
-
     @cached_property
     def _places(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self.history.screened.batches.names)}
@@ -114,7 +109,7 @@ class Review:
         screened, variables, group = self.history.screened, self.history.normal.batches.variables, self.groups[name]
         examples, stretch = self._examples[group], self.ends[-1] / screened.cube.samples
         course = examples.mean(axis=0)
-        values, reasons = course + without_gaps((self.values(name) - course)[None])[0], []
+        values, reasons = course + without_gaps((self.history.aligned_values(name) - course)[None])[0], []
         for finding in self.verdicts.findings(place)[:_MOST_REASONS]:
             start, end = finding.span
             finding = finding._replace(span=(int(start * stretch), min(int(np.ceil(end * stretch)), self.ends[-1])))

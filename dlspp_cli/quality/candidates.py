@@ -98,3 +98,14 @@ def _parts(values: Floats, features: Sequence[Feature]) -> Iterator[tuple[Featur
             elif stop - first > 1:  # the clock's means in two windows show the time between their middles
                 middles = int(starts[first] + ends[first]) // 2, int(starts[stop - 1] + ends[stop - 1]) // 2
                 yield Feature(phase, "duration", None, part=middles), own[stop - 1] - own[first]
+
+
+def correlation_map(candidates: Candidates, outcomes: Floats, variables: int, phases: int) -> Floats:
+    """For each variable, and last the duration, in each phase: the strongest correlation of a plain feature."""
+    found = np.zeros((variables + 1, phases))
+    correlations = (outcomes - outcomes.mean()) @ candidates.scores / (len(outcomes) * outcomes.std())
+    for place in np.argsort(np.abs(correlations)):
+        feature = candidates.features[place]
+        if feature.phase and not feature.part and not candidates.sides[:, place].any():
+            found[variables if feature.column is None else feature.column, feature.phase - 1] = correlations[place]
+    return found

@@ -4,7 +4,6 @@ They are taken one at a time: the one that explains most of what is left, for as
 shuffled outcomes find among all features. One that later ones make needless is dropped again.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,9 +38,9 @@ class Driver:
     together: tuple[Feature, ...]
 
 
-def find_drivers(values: Floats, outcomes: Floats, features: Sequence[Feature]) -> list[Driver]:
-    """The strongest first. `values` is batches × features."""
-    candidates, centred = Candidates.of(values, features), outcomes - outcomes.mean()
+def find_drivers(candidates: Candidates, outcomes: Floats) -> list[Driver]:
+    """The strongest first."""
+    centred = outcomes - outcomes.mean()
     chosen, scores, drivers = _choose(candidates, centred), candidates.scores, []
     slopes = np.linalg.lstsq(scores[:, chosen], centred)[0]
     for place, slope, share in zip(chosen, slopes, _shares(scores[:, chosen], centred), strict=True):

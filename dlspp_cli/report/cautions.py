@@ -9,6 +9,7 @@ from dlspp_cli.runtime.notes import Note
 _FOREMOST = (
     *("process-moved", "set-aside", "cut-short", "missing-batch", "endless", "two-runs", "wild-time", "long-pause"),
     *("excluded", "missing-variable", "absent-variables", "constant", "few-batches", "one-phase", "partial-batch"),
+    *("far-outcome", "no-outcome", "no-value", "no-conditions", "constants", "namesakes"),
     *("unclear", "thinned"),
 )
 #: Tidying that keeps every batch and variable, details that another note sums up, and what a monitor allows for.

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
 
 from dlspp_cli import __version__
 from dlspp_cli.report.batches.library import Library
@@ -76,7 +76,7 @@ class Page:
                 data=data,
                 style="\n".join(_read(_TEMPLATES / "styles" / f"{name}.css") for name in _STYLES),
                 script="\n".join(_read(_TEMPLATES / "scripts" / f"{name}.js") for name in _SCRIPTS),
-                plotly=_plotly_script(),
+                plotly=get_plotlyjs(),
                 version=__version__,
             )
         )
@@ -93,13 +93,6 @@ def _environment() -> Environment:
     )
     environment.filters["script_json"] = script_json
     return environment
-
-
-def _plotly_script() -> str:
-    # Importing plotly to ask it would take longer than writing the report.
-    spec = find_spec("plotly")
-    assert spec and spec.origin
-    return _read(Path(spec.origin).parent / "package_data" / "plotly.min.js")
 
 
 def _read(path: Path) -> str:

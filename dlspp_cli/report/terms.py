@@ -26,6 +26,12 @@ TERMS = {
     "score": "how far the batch lies from the normal ones, by a model that never saw it; over 1 is abnormal",
     "group": "batches that are alike, such as a campaign or a product; each group is judged by itself",
     "most like": "the batches that resemble it most",
+    # Quality
+    "R²": "the share of the outcome's variance that is predicted, in batches that the model never saw; 0 is the mean's",
+    "R² forward": "the same for the later half of the batches, each predicted from earlier ones alone",
+    "RMSE": "the usual size of a prediction's error",
+    "decided by": "the first phase after which nine tenths of the best R² are reached",
+    "explains": "the share of the outcome's variance that the driver adds to those above it",
     # The monitor
     "severity": "the highest alarm level reached; an alarm is raised over 1",
     "alarm level": "the highest of the monitor's checks, in multiples of its threshold",

@@ -15,7 +15,7 @@ from dlspp_cli.write.text import Columns, Record
 class QualityResult(Result):
     """`command` gives this result again."""
 
-    FILES = ("quality.csv", "by_phase.csv", "drivers.csv", "predictions.csv", "quality.json")
+    FILES = ("quality.csv", "by_phase.csv", "drivers.csv", "predictions.csv", "quality.json", "report.html")
 
     found: Quality
     origin: Origin = field(default_factory=Origin)
@@ -62,3 +62,8 @@ class QualityResult(Result):
             if explained.drivers:
                 yield from (write.driver_summary(self.found, explained), "")
         yield write.phase_line(self.found)
+
+    def page(self) -> str:
+        from dlspp_cli.report.pages.quality import quality_page
+
+        return quality_page(self.found, self.origin.title, self.command)

@@ -46,16 +46,28 @@ def forecast_sentence(model: Model, forecast: Forecast) -> str:
     )
 
 
+def forecast_brief(model: Model, forecast: Forecast) -> str:
+    name, unit = _name_and_unit(model, forecast)
+    return f"{name} {_figures(forecast)[0]} {unit}".strip() + " (doubtful)" * bool(forecast.doubt)
+
+
 def forecast_summary(model: Model, runs: Sequence[RunningBatch]) -> Columns:
     """For people: each batch's latest forecasts."""
-    latest = [one for run in runs for one in run.forecasts if one.phase == run.forecasts[-1].phase]
+    latest = [one for run in runs for one in latest_forecasts(run)]
+    return {"batch": [one.batch for one in latest], **forecasts_in_words(model, latest)}
+
+
+def latest_forecasts(run: RunningBatch) -> list[Forecast]:
+    return [one for one in run.forecasts if one.phase == run.forecasts[-1].phase]
+
+
+def forecasts_in_words(model: Model, forecasts: Sequence[Forecast]) -> Columns:
     return {
-        "batch": [one.batch for one in latest],
-        "after phase": [one.phase for one in latest],
-        "target": [_name_and_unit(model, one)[0] for one in latest],
-        "forecast": [f"{_figures(one)[0]} {_name_and_unit(model, one)[1]}".strip() for one in latest],
-        f"{COVERED:.0%} interval": [_figures(one)[1] for one in latest],
-        "doubtful, as": [_DOUBTS.get(one.doubt, "") for one in latest],
+        "after phase": [one.phase for one in forecasts],
+        "target": [_name_and_unit(model, one)[0] for one in forecasts],
+        "forecast": [f"{_figures(one)[0]} {_name_and_unit(model, one)[1]}".strip() for one in forecasts],
+        f"{COVERED:.0%} interval": [_figures(one)[1] for one in forecasts],
+        "doubtful, as": [_DOUBTS.get(one.doubt, "") for one in forecasts],
     }
 
 

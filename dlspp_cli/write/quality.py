@@ -1,6 +1,6 @@
 """What decides the outcomes, in words, tables and records."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from dlspp_cli.quality.predictor import COVERED
 from dlspp_cli.runtime.notes import counted, listing
 from dlspp_cli.write.plant_time import PlantTime
 from dlspp_cli.write.text import Columns, Record, amount, duration_unit, name_and_unit
+
+#: Words for the 0-based samples [start, end).
+SpanText = Callable[[int, int], str]
 
 #: An outcome is decided by the first phase after which this share of the best R² is reached.
 _DECIDED = 0.9
@@ -62,19 +65,24 @@ def findings(explained: Explained) -> Iterator[str]:
     """When it is decided, and what stands against trusting that."""
     if not explained.skill:
         return
-    phase, r2 = decided(explained), explained.tested.r2
+    phase = decided(explained)
     when = f"by the end of phase {phase}" if phase else "by the conditions, before the batch starts"
     if len(explained.by_phase) > 1:
         yield f"What can be predicted is mostly decided {when} (R² {explained.by_phase[phase].r2:.2f})."
+    yield from cautions(explained)
+    if not explained.drivers:
+        yield "No single driver beats chance: many features each add a little."
+
+
+def cautions(explained: Explained) -> Iterator[str]:
+    """What stands against trusting a skill."""
     if explained.rests_on:
         yield (
             f"The result rests on {counted(len(explained.rests_on), 'batch')} ({listing(explained.rests_on)}): "
             f"among the others, R² is {explained.r2_without:z.2f}."
         )
-    if explained.forward.r2 < r2 / 2:
+    if explained.skill and explained.forward.r2 < explained.tested.r2 / 2:
         yield "Later batches are predicted much worse from earlier ones: the drivers may only share a drift with it."
-    if not explained.drivers:
-        yield "No single driver beats chance: many features each add a little."
 
 
 def decided(explained: Explained) -> int:
@@ -93,14 +101,18 @@ def column_of(quality: Quality, feature: Feature) -> tuple[str, str]:
     return batches.variables[feature.column], batches.units[feature.column]
 
 
-def driver_text(quality: Quality, explained: Explained, driver: Driver) -> str:
+def _samples(start: int, end: int) -> str:
+    return f"samples {start + 1}–{end}"
+
+
+def driver_text(quality: Quality, explained: Explained, driver: Driver, span_text: SpanText = _samples) -> str:
     feature, step, effect = driver.feature, driver.step, driver.effect
     name, unit = name_and_unit(*column_of(quality, feature))
     if feature.kind == "duration":
         size, unit = duration_unit(quality.history.normal.batches.roles, step)
         step = float(f"{step / size:.1g}")
         effect *= step * size / driver.step
-    where = f"phase {feature.phase}" + (f" (samples {feature.part[0] + 1}–{feature.part[1]})" if feature.part else "")
+    where = f"phase {feature.phase}" + (f" ({span_text(*feature.part)})" if feature.part else "")
     change = (_EITHER_WAY if driver.either_way else _CHANGES)[feature.kind]
     change = change.format(name=name, step=amount(step, unit, 1), where=where, category=feature.category)
     target, target_unit = name_and_unit(explained.target.name, explained.target.unit)
@@ -217,8 +229,8 @@ def phase_summary(quality: Quality, explained: Explained) -> Columns:
     }
 
 
-def driver_summary(quality: Quality, explained: Explained) -> Columns:
+def driver_summary(quality: Quality, explained: Explained, span_text: SpanText = _samples) -> Columns:
     return {
         "explains": [f"{driver.importance:.0%}" for driver in explained.drivers],
-        "driver": [driver_text(quality, explained, driver) for driver in explained.drivers],
+        "driver": [driver_text(quality, explained, driver, span_text) for driver in explained.drivers],
     }

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from tests.browser import DESK, PROGRAM, Reader, chromium
-from tests.report.plant import NEW_NORMAL, export
+from tests.report.plant import NEW_NORMAL, export, outcomes
 from tests.support import SAMPLES, run
 
 
@@ -21,10 +21,12 @@ def report(tmp_path_factory):
     folder, frame = tmp_path_factory.mktemp("reports"), export()
     for name, part in (("all", frame), ("old", frame[frame.Lot < NEW_NORMAL]), ("new", frame[frame.Lot >= NEW_NORMAL])):
         part.to_csv(folder / f"{name}.csv", index=False)
+    outcomes().to_csv(folder / "lab.csv", index=False)
     arguments = {
         "partition": [folder / "all.csv", "--bootstrap", 3],
         "elbow": [folder / "all.csv", "-A", "2,3"],
         "review": [folder / "all.csv"],
+        "quality": [folder / "old.csv", "--outcomes", folder / "lab.csv", "-C", 4],
         "monitor": [folder / "model", folder / "new.csv"],
         "segment": [SAMPLES / "flow.csv"],
     }
@@ -32,7 +34,8 @@ def report(tmp_path_factory):
     @cache
     def made(command):
         if command == "monitor":
-            assert run("fit", folder / "old.csv", "-C", 4, "-d", 1, "-o", folder / "model").code == 0
+            forecasting = "--outcomes", folder / "lab.csv"
+            assert run("fit", folder / "old.csv", "-C", 4, "-d", 1, *forecasting, "-o", folder / "model").code == 0
         done = run(command, *arguments[command], "-o", folder / command)
         assert done.code == 0, done.err
         return folder / command

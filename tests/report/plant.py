@@ -31,3 +31,7 @@ def export():
     frame.loc[(frame.Lot == ON_HOLD) & hours.between(17, 17.5), "Step"] = "HOLD"
     frame.loc[(frame.Lot == SPIKED) & (hours == SPIKE[0]), TAG + "agitation"] = SPIKE[1]
     return frame[(frame.Lot != CUT_SHORT) | (hours < 10)]
+
+
+def outcomes():
+    return pd.read_csv(SAMPLES / "outcomes.csv").assign(batch=list(map(lot, range(1, 41))))

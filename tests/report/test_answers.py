@@ -106,7 +106,7 @@ def test_the_monitor_is_a_table_that_sorts_and_opens_any_batch(read):
     assert {"onset", "alarm raised"} <= set(page.locator(".gallery-head .key li").all_inner_texts())
 
     reader.search(NEW_NORMAL)
-    assert card.inner_text() == f"{NEW_NORMAL}: normal, no alarm"
+    assert card.locator("h3").inner_text() == f"{NEW_NORMAL}: normal, no alarm"
     page.get_by_label("Find a chart by name").fill("jacket")
     words = reader.point_at(reader.chart(TAG), 0, 35.01).split("\n")
     assert words == [NEW_NORMAL, f"{TAG}jacket_temperature: 35.01", "0 h, phase 1, step growth", "2024-06-09 00:00"]

@@ -9,7 +9,7 @@ import pytest
 from tests.browser import PHONE
 from tests.report.plant import OXYGEN_STUCK, SPIKE, SPIKED, TAG
 
-COMMANDS = ["partition", "elbow", "segment", "review", "monitor"]
+COMMANDS = ["partition", "elbow", "segment", "review", "quality", "monitor"]
 #: A4 less its margins, in pixels.
 PAPER_WIDTH = 703
 

@@ -29,6 +29,7 @@ from dlspp_cli.report.time_axis import TimeAxis
 from dlspp_cli.report.trajectories import trajectories
 from dlspp_cli.runtime.notes import Note, listing
 from dlspp_cli.write import monitor as write
+from dlspp_cli.write.forecasts import forecast_brief, latest_forecasts
 from dlspp_cli.write.text import ColumnLists
 
 _STATUSES = ("alarm", "unwatched", "unfinished", "normal")
@@ -115,6 +116,10 @@ def _table(model: Model, batches: Sequence[Monitored], axis: TimeAxis) -> Column
         table["likeliest cause"] = [first and alarm_causes(model, first, axis)[0] for first in firsts]
         table["kind"] = [first and first.kind for first in firsts]
         table["alarms"] = [len(batch.run.alarms) or None for batch in batches]
+    if model.forecaster:
+        table["latest forecast"] = [
+            tuple(forecast_brief(model, one) for one in latest_forecasts(batch.run)) for batch in batches
+        ]
     if any(batch.run.unscored for batch in batches):
         table["rows unscored"] = [batch.run.unscored or None for batch in batches]
     return table

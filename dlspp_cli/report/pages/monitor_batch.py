@@ -21,6 +21,7 @@ from dlspp_cli.report.packing import packed
 from dlspp_cli.report.time_axis import TimeAxis, marks
 from dlspp_cli.runtime.notes import counted
 from dlspp_cli.write.alarms import reasons
+from dlspp_cli.write.forecasts import forecasts_in_words
 from dlspp_cli.write.text import ColumnLists, Record
 
 _MOST_MARKED = 100
@@ -77,6 +78,7 @@ def _card(model: Model, batch: Monitored, axis: TimeAxis) -> list[Block]:
     return [
         Table(table, explained=False) if alarms else None,
         Terms.of(*(alarm.kind for alarm in alarms)),
+        Table(forecasts_in_words(model, batch.run.forecasts), explained=False) if batch.run.forecasts else None,
         Bullets(notes),
     ]
 
