@@ -23,6 +23,7 @@ format: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q dlspp_cli
 	$(BIN)/python -m tests.benchmarks.speed $(ONLY)
+	$(if $(ONLY),,$(BIN)/python -m tests.benchmarks.report_size)
 
 # How often the answers are right.
 quality: $(VENV)/.installed-dev

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from dlspp_cli.data.batches import Batches
     from dlspp_cli.runtime.errors import DlsppError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BatchReviewer",
     "Batches",

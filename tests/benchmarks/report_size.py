@@ -28,6 +28,8 @@ def write_inputs(folder):
     for number, batch in enumerate(history[::50]):
         batch[1 + number % (VARIABLES - 1), SAMPLES // 2 :] += 15
     np.save(folder / "history.npy", history)
+    outcomes = (f"{name},{level}\n" for name, level in enumerate(history[:, 1, :40].mean(axis=1), 1))
+    (folder / "outcomes.csv").write_text("batch,y\n" + "".join(outcomes))
     np.save(folder / "series.npy", history[:250].transpose(0, 2, 1).reshape(-1, VARIABLES))
 
 
@@ -60,6 +62,7 @@ def main(folder):
         "partition": [history, *GIVEN],
         "elbow": [history, "-A", 2, "-d", 1],
         "review": [history],
+        "quality": [history, "--outcomes", folder / "outcomes.csv"],
         "monitor": [model, history],
         "segment": [folder / "series.npy", "-C", 10, "--method", "bottom-up"],
     }

@@ -1,7 +1,7 @@
 """From what was typed to the settings classes."""
 
 import csv
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
@@ -22,7 +22,7 @@ def settings_from(context: typer.Context, kind: type[Settings]) -> Settings:
     given = {field.name: context.params.get(field.name) for field in fields(known)}
     return kind(
         **{
-            name: _names(value) if isinstance(value, list) else value
+            name: _names(value) if isinstance(value, list | tuple) else value
             for name, value in given.items()
             if value is not None
         }
@@ -57,7 +57,7 @@ def one_of(about: str, choices: Collection[str]) -> dict[str, Any]:
     return {"metavar": "NAME", "help": f"{about}: {', '.join(choices)}.", "autocompletion": lambda: list(choices)}
 
 
-def _names(texts: list[str]) -> tuple[str, ...]:
+def _names(texts: Sequence[str]) -> tuple[str, ...]:
     """Comma-separated, from each time that the option is given. Double quotes keep a comma inside a name."""
     rows = csv.reader("\n".join(texts).splitlines(), skipinitialspace=True)
     return tuple(name.strip() for row in rows for name in row if name)
