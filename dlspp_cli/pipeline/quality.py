@@ -68,7 +68,7 @@ def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings
     lessons, early = gather_lessons(history, outcomes, design, design.short_of_boundaries())
     targets = lessons.outcomes.targets
     phases = range(0 if lessons.design.conditions else 1, len(ends) + 1)
-    jobs = [(target, phase) for target in range(len(targets)) for phase in (*phases, None)]
+    jobs = [(target, phase) for target in range(len(targets)) for phase in (None, *phases[::-1])]  # longest first
     tests = {}
     for job, tested in zip(jobs, ahead(lambda job: _test(lessons, early, targets[job[0]], job[1]), jobs), strict=True):
         tests[job] = tested

@@ -111,12 +111,13 @@ class Design:
             kinds = self.kinds[self.edges[phase] : self.edges[phase + 1]]
             return np.select([kinds == "duration", kinds == "gaps"], [0.0, 1.0], np.nan)
         means = _sample_means(own, np.maximum(samples - start, 0), end - start)
-        deviations = bridged(means - self.course[start:end]).T
+        gaps, deviations = np.isnan(means), means - self.course[start:end]
+        deviations = (bridged(deviations) if gaps.any() else deviations).T
         found: list[ArrayLike] = [
             [rows[-1, -1] - (rows[first - 1, -1] if first else 0.0)],
             *whole.features(deviations[:-1]),
             own[len(own) - 1 - np.isnan(own[::-1]).argmin(axis=0), np.arange(own.shape[1])][:-1],
-            np.isnan(means[:, :-1]).mean(axis=0),
+            gaps[:, :-1].sum(axis=0) / len(gaps),
             windows.means(deviations),
         ]
         if self.uneven:
@@ -153,6 +154,8 @@ def window_ends(ends: Ends) -> Ends:
 
 def _sample_means(rows: Floats, samples: Ints, count: int) -> Floats:
     """NaN where no row has a value. The `samples` never go back."""
+    if len(rows) == count and (samples == np.arange(count)).all():
+        return rows
     firsts, known = np.flatnonzero(np.diff(samples, prepend=-1)), ~np.isnan(rows)
     means, counts = np.full((count, rows.shape[1]), np.nan), np.add.reduceat(known, firsts, dtype=np.float64)
     means[samples[firsts]] = np.add.reduceat(np.where(known, rows, 0.0), firsts) / np.where(counts, counts, np.nan)

@@ -15,7 +15,8 @@ _ROUNDS = 3
 _STEP = 0.8
 #: A family that accounts for less than this many degrees of freedom is pulled toward the rest.
 _PULL = 0.2
-_LEAST_NOISE = 1e-4
+#: Well above what single precision loses.
+_LEAST_NOISE = 1e-3
 #: The priors cost the cube of the batches, and so many settle them.
 _FOR_PRIORS = 300
 
@@ -38,13 +39,15 @@ def ridge(features: Floats, outcomes: Floats) -> Floats:
 
 def _priors(features: Floats, outcomes: Floats, families: Ints) -> tuple[Floats, float]:
     priors, noise = np.full(features.shape[1], 0.5 / features.shape[1]), 0.5
+    single = features.astype(np.float32)  # twice as quick, and priors need few digits
     for _ in range(_ROUNDS):
-        scaled = features * np.sqrt(priors)
+        scaled = single * np.sqrt(priors).astype(np.float32)
         # The 1 is the prior of the intercept, without which centring would pass for a perfect fit of one batch.
-        covariance = scaled @ scaled.T + 1 + noise * np.eye(len(outcomes))
+        covariance = scaled @ scaled.T + (1 + noise * np.eye(len(outcomes)))
         whitening = lapack.dtrtri(np.linalg.cholesky(covariance), lower=True)[0]
-        white_features, white_outcomes = whitening @ scaled, whitening @ outcomes
-        used, expected = (white_outcomes @ white_features) ** 2, np.einsum("ij,ij->j", white_features, white_features)
+        white_features, white_outcomes = whitening.astype(np.float32) @ scaled, whitening @ outcomes
+        used = (white_outcomes.astype(np.float32) @ white_features) ** 2
+        expected = np.einsum("ij,ij->j", white_features, white_features)
         overall = (used.sum() + _PULL) / (expected.sum() + _PULL)
         for family in families:
             own = (np.bincount(family, used) / overall + _PULL) / (np.bincount(family, expected) + _PULL)
