@@ -1,4 +1,4 @@
-"""Split batch processes into phases, and monitor running batches. Each name is imported on first use."""
+"""Phases, review, quality and monitoring of batch processes. Each name is imported on first use."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -78,3 +78,12 @@ def test_an_updated_model_of_format_2_opens_and_scores_as_it_did():
     scores, alarms = monitor.scores(MODELS / "batch.csv"), monitor.alarms(MODELS / "batch.csv", finished=True)
     assert [scores.t2.sum(), scores.q.sum()] == pytest.approx([1954.57107, 2.17907709], rel=1e-7)
     assert alarms.severity.tolist() == pytest.approx([19.2758, 2.0335], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("finished", "last"), [(False, [11.21813643, 9.41468603]), (True, [11.18258286, 9.53185494])]
+)
+def test_a_model_of_format_3_forecasts_as_it_did(finished, last):
+    monitor, lines = PhaseMonitor.load(MODELS / "format-3.model"), pd.DataFrame({"batch": ["B99"], "line": ["b"]})
+    made = monitor.forecasts(MODELS / "batch.csv", finished=finished, outcomes=lines)
+    assert made[["predicted", "low"]].to_numpy().ravel() == pytest.approx([11.58671509, 9.83484017, *last], rel=1e-8)
