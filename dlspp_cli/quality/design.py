@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from dlspp_cli.data.phases import Ends, even_windows, spans
 from dlspp_cli.maths.arrays import Floats, Ints, running_sum
@@ -94,7 +93,7 @@ class Design:
         the next phase may give away all that it holds.
         """
         guard = max(_GUARD, round(_GUARD_SHARE * self.ends[-1]))
-        early = [min(guard, (end - start) // 5) * (end < self.ends[-1]) for start, end in spans(self.ends)]
+        early = [min(guard, (end - start) // 5) * (end < self.ends[-1]) for start, end in self._spans]
         ends, due = (tuple(np.subtract(own, early).tolist()) for own in (self.ends, self.due))
         return replace(self, ends=ends, windows=window_ends(ends), due=due)
 
@@ -106,26 +105,26 @@ class Design:
 
     def describe(self, phase: int, rows: Floats, first: int, samples: Ints) -> Floats:
         """The features of a 0-based phase. Its rows are the `rows` from the `first` on, and stand at `samples`."""
-        (start, end), (whole, windows), own = spans(self.ends)[phase], self._stretches[phase], rows[first:]
+        (start, end), (whole, windows), own = self._spans[phase], self._stretches[phase], rows[first:]
         if not len(own):
             kinds = self.kinds[self.edges[phase] : self.edges[phase + 1]]
             return np.select([kinds == "duration", kinds == "gaps"], [0.0, 1.0], np.nan)
         means = _sample_means(own, np.maximum(samples - start, 0), end - start)
         gaps, deviations = np.isnan(means), means - self.course[start:end]
         deviations = (bridged(deviations) if gaps.any() else deviations).T
-        found: list[ArrayLike] = [
-            [rows[-1, -1] - (rows[first - 1, -1] if first else 0.0)],
+        found = [
+            rows[-1, -1:] - (rows[first - 1, -1] if first else 0.0),
             *whole.features(deviations[:-1]),
-            own[len(own) - 1 - np.isnan(own[::-1]).argmin(axis=0), np.arange(own.shape[1])][:-1],
+            (bridged(own) if np.isnan(own[-1]).any() else own)[-1, :-1],
             gaps[:, :-1].sum(axis=0) / len(gaps),
             windows.means(deviations),
         ]
         if self.uneven:
             found += [_stretched(own, len(windows.spans)), _stretched(rows, self.windows.index(end) + 1)]
-        return np.concatenate([np.ravel(features) for features in found])
+        return np.concatenate(found, axis=None)
 
     def _features_of(self, phase: int) -> Iterator[Feature]:
-        columns, (start, end) = self.columns.tolist(), spans(self.ends)[phase]
+        columns, (start, end) = self.columns.tolist(), self._spans[phase]
         parts = [part for part in spans(self.windows) if start < part[1] <= end]
         yield Feature(phase + 1, "duration", None)
         for kind in ("level", "trend", "spread", "last", "gaps"):
@@ -136,10 +135,14 @@ class Design:
             yield from (Feature(phase + 1, kind, column) for column in columns for _ in range(count))
 
     @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        return spans(self.ends)
+
+    @cached_property
     def _stretches(self) -> list[tuple[Stretches, Stretches]]:
         return [
             (Stretches([end - start]), Stretches([edge - start for edge in self.windows if start < edge <= end]))
-            for start, end in spans(self.ends)
+            for start, end in self._spans
         ]
 
 

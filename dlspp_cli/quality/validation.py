@@ -18,7 +18,7 @@ Split = tuple[Ints, Ints]
 #: A short history cannot spare a fifth of its batches, and has time for more folds.
 _FOLDS, _FOLDS_OF_FEW, _FEW = 5, 10, 50
 _FORWARD_STEPS = 3
-_ROUGH_TREES = 3
+_ROUGH_TREES = 4
 #: The chance that a run claims skill where there is none.
 _FALSE_CLAIM = 0.05
 #: So small a share of the batches is "a few".

@@ -126,8 +126,12 @@ def _keyed(table: Table, batches: Sequence[str], settings: ReadSettings, batch_c
     if candidates := [name for name in named if matched[name]]:
         key = min(candidates, key=lambda name: (max(named[name], 1), -matched[name]))
     else:
-        candidates = [name for name in cells if matched[name] and not _repeated(texts[name])]
-        key = max(candidates or named or cells, key=matched.__getitem__)
+        distinct = [name for name in cells if not _repeated(texts[name])]
+        candidates = [name for name in distinct if matched[name]]
+        key = max(
+            candidates or named or [name for name in cells if matched[name]] or distinct or cells,
+            key=matched.__getitem__,
+        )
         if rivals := [name for name in candidates if 2 * matched[name] > matched[key] and texts[name] != texts[key]]:
             cause = f"In {table.source}, both {key} and {rivals[0]} might name the batches."
             raise DlsppError(cause, "Call the right column 'batch'.")

@@ -80,9 +80,7 @@ def test_an_updated_model_of_format_2_opens_and_scores_as_it_did():
     assert alarms.severity.tolist() == pytest.approx([19.2758, 2.0335], rel=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("finished", "last"), [(False, [11.21813643, 9.41468603]), (True, [11.18258286, 9.53185494])]
-)
+@pytest.mark.parametrize(("finished", "last"), [(False, [11.21813643, 9.41468603]), (True, [11.18258286, 9.53185494])])
 def test_a_model_of_format_3_forecasts_as_it_did(finished, last):
     monitor, lines = PhaseMonitor.load(MODELS / "format-3.model"), pd.DataFrame({"batch": ["B99"], "line": ["b"]})
     made = monitor.forecasts(MODELS / "batch.csv", finished=finished, outcomes=lines)

@@ -80,7 +80,7 @@ def test_conditions_count_and_their_lack_is_said(uneven, tmp_path):
 
 
 def test_a_live_stream_tells_each_forecast_at_once_and_sees_new_conditions(uneven, tmp_path):
-    (lab := tmp_path / "lab.csv").write_text("Start,medium\n01.01.2024 06:00,standard\n04.03.2024 09:30,standard\n")
+    (lab := tmp_path / "lab.csv").write_text("medium,Start\nstandard,01.01.2024 06:00\nstandard,04.03.2024 09:30\n")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([*COMMAND, "monitor", uneven, "-", "--outcomes", lab], **pipes) as live:
         for lines, batch in ((LOG_LINES[:60], "2024-03-04 09:30:00"), (LOG_LINES[60:240], "2024-03-07 23:30:00")):
