@@ -55,7 +55,11 @@ class ScorePrinter:
     def __init__(self, model: Model, format: str | None, live: bool, model_file: str) -> None:
         self._model, self._model_file = model, model_file
         self._format, self._live = chosen_format(format), live
-        self._lines = TerminalLines(model.limits, printable) if self._format == "table" else CsvLines(model.limits)
+        self._lines = (
+            TerminalLines(model.limits, printable, model.expected.roles.cuts)
+            if self._format == "table"
+            else CsvLines(model.limits)
+        )
         self._json, self._header = JsonDocument(model), self._lines.header
         self._runs: list[RunningBatch] = []
         self._notes: list[Note] = []
@@ -78,10 +82,7 @@ class ScorePrinter:
             return
         for note in update.troubles:
             tell(note.message, "yellow")
-        for alarm in update.raised:
-            tell(alarm_sentence(self._model, alarm), "red")
-        for forecast in update.forecasts:
-            tell(forecast_sentence(self._model, forecast), "yellow" if forecast.doubt else None)
+        self._announce(update)
         for run in unwatched:
             tell(f"Batch {run.name} is unwatched: {counted(run.unscored, 'row')} went unscored.", "red")
         if update.move:
@@ -102,6 +103,19 @@ class ScorePrinter:
         else:
             tell(monitor_headline(self._runs))
         self._tell_move()
+
+    def _announce(self, update: Update) -> None:
+        """Rows may come many at a time. Each batch's alarms and forecasts are told in the order of its rows."""
+        model, places = self._model, {piece.batch: place for place, piece in enumerate(update.scored)}
+        events: list[tuple[str, int, str, str | None]] = [
+            *((one.batch, one.raised, alarm_sentence(model, one), "red") for one in update.raised),
+            *(
+                (one.batch, one.sample, forecast_sentence(model, one), "yellow" if one.doubt else None)
+                for one in update.forecasts
+            ),
+        ]
+        for *_, message, colour in sorted(events, key=lambda event: (places.get(event[0], -1), event[:2])):
+            tell(message, colour)
 
     def _tell_move(self) -> None:
         for note in self._notes:

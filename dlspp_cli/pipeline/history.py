@@ -152,7 +152,7 @@ def load_history(
     if verdicts is None:
         return History(recorded, screened, normal, screening)
     wild = wild_rows(screened, verdicts.wild, {*kept, *aside})
-    notes = (*_aside_note(screened, verdicts, aside), *_wild_note(wild))
+    notes = (*_aside_note(screened, verdicts, aside), *_wild_note(wild), *_widening_note(verdicts))
     normal = replace(normal, notes=normal.notes + notes)
     return History(recorded, screened, normal, screening, verdicts, tuple(aside), wild)
 
@@ -203,3 +203,9 @@ def _wild_note(wild: WildRows) -> list[Note]:
         if wild
         else []
     )
+
+
+def _widening_note(verdicts: Verdicts) -> list[Note]:
+    message = "Over a quarter of the batches stand out, and only the furthest quarter is taken to be abnormal."
+    remedy = "If they are another product or campaign, give them by themselves, or keep them with --keep-batches."
+    return [Note("widened", "changed", message, remedy)] if verdicts.widening > 1 else []

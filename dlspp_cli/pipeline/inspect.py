@@ -149,7 +149,9 @@ def _outlying(aligned: Aligned) -> Iterator[Note]:
     verdicts = judge(aligned)
     for index in np.flatnonzero(verdicts.abnormal).tolist():
         name, how = aligned.batches.names[index], in_brief(verdicts.findings(index)[0], aligned)
-        remedy = f"It will be set aside, unless you add {typed_option('--keep-batches', [name])}."
+        remedy = (
+            f"partition, elbow and fit set it aside, unless you give them {typed_option('--keep-batches', [name])}."
+        )
         yield Note("outlying", "found", f"Batch {name} is an outlier: {how}.", remedy)
     abnormal = _those(aligned.batches.names, verdicts.abnormal)
     if wild := wild_rows(aligned, verdicts.wild, set(abnormal)):

@@ -32,7 +32,10 @@ class Forecaster:
 
 
 class Forecast(NamedTuple):
-    """Made at the `sample`-th row, as `phase` ended. `doubt` is "alarm", "unlike", "incomplete" or empty."""
+    """Made at the `sample`-th row, as `phase` ended. `doubt` is "alarm", "unlike", "incomplete" or empty.
+
+    One that is `revised` is of the complete batch, and takes the place of an earlier one.
+    """
 
     batch: str
     target: str
@@ -42,6 +45,7 @@ class Forecast(NamedTuple):
     high: float
     sample: int
     doubt: str
+    revised: bool = False
 
 
 class Forecasting:
@@ -67,12 +71,16 @@ class Forecasting:
         self._rows += len(samples)
 
     def finish(self, alarmed: bool) -> None:
-        """The batch is complete, so all its phases are over. The last one is forecast again, from all its rows."""
+        """The batch is complete, so its phases are over. The last one is forecast again, from all its rows.
+
+        One that has alarmed may have been aborted, and gets no forecast for a phase that it never came to.
+        """
         phases = len(self._design.ends)
         standing = min(self._recorder.ended, phases - 1)
+        last = standing + 1 if alarmed else phases
         self._recorder.close()
         del self.made[standing * len(self._targets) :]
-        for phase in range(standing + 1, phases + 1):
+        for phase in range(standing + 1, last + 1):
             self.made += self._forecasts(phase, self._rows, alarmed, finished=phase == phases)
 
     def _forecasts(self, phase: int, sample: int, alarmed: bool, finished: bool) -> list[Forecast]:
@@ -84,5 +92,7 @@ class Forecasting:
             doubt = "alarm" if alarmed else "incomplete" if incomplete else "unlike" if unlike else ""
             values = predictor.predict(features) + predictor.margin * np.array([0, -1, 1])
             value, low, high = values.clip(0 if target.never_negative else -np.inf).tolist()
-            made.append(Forecast(self._name, target.name, phase, value, low, high, sample, doubt))
+            made.append(
+                Forecast(self._name, target.name, phase, value, low, high, sample, doubt, predictor is target.complete)
+            )
         return made

@@ -19,7 +19,7 @@ from dlspp_cli.maths.arrays import Floats, Ints, Mask, median, quantile
 from dlspp_cli.review.course import MOST, MOST_DEVIATIONS
 from dlspp_cli.review.drift import drifting_variables, production_order, shared_with_neighbours
 from dlspp_cli.review.held_out import HeldOut
-from dlspp_cli.review.limits import normal_limit, student_limit, tail_limits
+from dlspp_cli.review.limits import student_limit, tail_limits
 from dlspp_cli.review.measures import Measure, measure_batches
 
 #: Fewer batches than this say nothing of what is normal.
@@ -63,7 +63,8 @@ class Finding(NamedTuple):
 class Verdicts:
     """A score over 1 is abnormal. `order` is that of production, and `drifting` are the variables that drift in it.
 
-    `wild` has the wild values of each batch that has any, as flat places in its variables × samples.
+    `wild` has the wild values of each batch that has any, as flat places in its variables × samples. Where over a
+    quarter of the batches passed the limits, those were multiplied by `widening`.
     `resolution` is the step that each variable is rounded to, if the batches were measured.
     """
 
@@ -74,6 +75,7 @@ class Verdicts:
     checks: Sequence[Check] = field(default=(), repr=False)
     wild: dict[int, Ints] = field(default_factory=dict, repr=False)
     resolution: Floats | None = field(default=None, repr=False)
+    widening: float = 1.0
 
     @property
     def abnormal(self) -> Mask:
@@ -126,8 +128,10 @@ def judge(aligned: Aligned) -> Verdicts:
     if drifting:
         checks = _with_ends_moved(measures, groups, order, normal, checks)
         checks = _milder(checks, _checks(_against_neighbours(measures, drifting, order), groups, normal))
-    checks = _widened(checks)
-    return Verdicts(_scores(checks), groups, order, drifting, checks, wild, resolution)
+    # Most batches are normal by definition. Wider limits than that takes would hide the gross ones too.
+    widening = max(float(quantile(_scores(checks), MOST)), 1.0)
+    checks = [check._replace(signed=check.signed / widening) for check in checks]
+    return Verdicts(_scores(checks), groups, order, drifting, checks, wild, resolution, widening)
 
 
 def _clearly_normal(measures: Sequence[Measure], groups: Ints) -> Mask:
@@ -166,16 +170,6 @@ def _milder(checks: list[Check], others: list[Check]) -> list[Check]:
         own._replace(signed=np.where(milder, other.signed, own.signed), worst=np.where(milder, other.worst, own.worst))
         for own, other in zip(checks, others, strict=True)
     ]
-
-
-def _widened(checks: list[Check]) -> list[Check]:
-    """Where over a quarter of the batches pass a limit, the history has a heavy tail that no one variable shows."""
-    scores = _scores(checks)
-    if np.mean(scores <= 1) >= MOST:
-        return checks
-    least = normal_limit(len(checks))
-    widening = max(float(tail_limits(least * scores[:, None], least)[0]) / least, float(quantile(scores, MOST)))
-    return [check._replace(signed=check.signed / widening) for check in checks]
 
 
 def _robust_distances(measures: Sequence[Measure], groups: Ints) -> Floats:

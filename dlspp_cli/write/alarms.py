@@ -7,6 +7,7 @@ from dlspp_cli.monitor.alarms import UNKNOWN_STEP, Alarm
 from dlspp_cli.monitor.detectors.base import Cause
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
+from dlspp_cli.runtime.notes import counted
 from dlspp_cli.write.text import Columns, Record, duration_unit, name_and_unit, readable
 
 #: The columns of the alarms' table, and their types.
@@ -112,7 +113,7 @@ def _rounded(amount: float) -> str:
 def _duration_text(model: Model, ticks: float) -> str:
     roles, interval = model.expected.roles, model.alignment.clock.interval
     if interval is None or not (roles.timestamps or roles.time_of_day):
-        return f"{_rounded(ticks)} samples"
+        return counted(round(ticks), "sample")
     seconds = ticks * interval
     size, unit = duration_unit(roles, seconds)
     return f"{_rounded(seconds / size)} {unit}"

@@ -39,10 +39,10 @@ def forecast_table(runs: Iterable[RunningBatch]) -> Columns:
 
 def forecast_sentence(model: Model, forecast: Forecast) -> str:
     (name, unit), (value, interval) = _name_and_unit(model, forecast), _figures(forecast)
+    when = "is finished" if forecast.revised else f"after phase {forecast.phase}"
     doubt = f" Doubtful: {_DOUBTS[forecast.doubt]}." if forecast.doubt else ""
     return (
-        f"Batch {forecast.batch} after phase {forecast.phase}: {name} {f'{value} {unit}'.strip()} "
-        f"({COVERED:.0%} interval {interval}).{doubt}"
+        f"Batch {forecast.batch} {when}: {name} {f'{value} {unit}'.strip()} ({COVERED:.0%} interval {interval}).{doubt}"
     )
 
 

@@ -85,16 +85,16 @@ class CsvLines(SampleLines):
 
 
 class TerminalLines(SampleLines):
-    """In columns of fixed width. `printable` makes a name safe to show."""
+    """In columns of fixed width. `printable` makes a name safe to show. `dated` batches are named by their start."""
 
     _TITLES = "".join(f"{title:>8}" for title in ("T²", "limit", "Q", "limit", "comb.", "limit"))
-    header = f"{'batch':{_NAME_WIDTH}} sample phase{_TITLES}\n"
     sample, phase, statistic = "%7d", "%6d", " %7.3g"
     endings = ("\n", " ALARM\n")
 
-    def __init__(self, limits: Floats, printable: Callable[[str], str]) -> None:
+    def __init__(self, limits: Floats, printable: Callable[[str], str], dated: bool = False) -> None:
         super().__init__(limits)
-        self._printable = printable
+        self._printable, self._width = printable, len("2024-03-04 06:00:00") if dated else _NAME_WIDTH
+        self.header = f"{'batch':{self._width}} sample phase{self._TITLES}\n"
 
     def name(self, batch: str) -> str:
-        return self._printable(batch).ljust(_NAME_WIDTH)
+        return self._printable(batch).ljust(self._width)

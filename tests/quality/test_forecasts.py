@@ -66,7 +66,13 @@ def test_a_finished_batch_is_forecast_from_all_its_rows(uneven):
     running, finished = (forecasts(uneven, LOG_LINES[:250], "--outcomes", LAB, *more) for more in ([], ["--finished"]))
     assert finished[0][:3] == running[0][:3]
     assert finished[0][3]["sample"] == 165 > running[0][3]["sample"]
-    assert (len(running[1]), [one["doubtful"] for one in finished[1]]) == (1, [False, True, True, True])
+    assert (len(running[1]), [one["doubtful"] for one in finished[1]]) == (1, [False, True])
+
+
+def test_a_block_of_rows_is_announced_in_their_order(uneven):
+    said = run("monitor", uneven, "-", "--finished", stdin="".join([LOG_LINES[0], *LOG_LINES[1850:2030]])).err
+    marks = ["after phase 1", "after phase 2", "Alarm in", "after phase 4", "is finished"]
+    assert sorted(marks, key=said.index) == marks
 
 
 def test_conditions_count_and_their_lack_is_said(uneven, tmp_path):

@@ -144,3 +144,12 @@ def test_a_job_past_the_limit_is_refused_before_the_screening(tmp_path, monkeypa
     np.save(tmp_path / "wide.npy", np.random.default_rng(0).normal(size=shape))
     message = refusal(*command, tmp_path / "wide.npy", "--axes", "bvt")
     assert job in message and "GB of memory" in message
+
+
+def test_a_gross_batch_shows_though_over_a_quarter_stand_out():
+    rows = pd.read_csv(reference("dryer/dryer.csv"))
+    rows.loc[rows.iloc[:, 0] == 70, ["DryerTemp", "JacketTemperature"]] += 30
+    review = BatchReviewer(1).fit(rows)
+    assert review.batches_.set_index("batch").abnormal["70"]
+    assert review.abnormal_.sum() <= 18
+    assert "widened" in [note.kind for note in review.notes_]
