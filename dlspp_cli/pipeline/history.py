@@ -206,6 +206,6 @@ def _wild_note(wild: WildRows) -> list[Note]:
 
 
 def _widening_note(verdicts: Verdicts) -> list[Note]:
-    message = "Over a quarter of the batches stand out, and only the furthest quarter is taken to be abnormal."
-    remedy = "If they are another product or campaign, give them by themselves, or keep them with --keep-batches."
-    return [Note("widened", "changed", message, remedy)] if verdicts.widening > 1 else []
+    message = "Over a quarter of the batches stand out, so what many of them share is taken to be normal."
+    remedy = "If so many were really bad, name those that you know of in --exclude-batches."
+    return [Note("widened", "changed", message, remedy)] if verdicts.widened else []

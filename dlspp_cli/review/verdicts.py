@@ -33,6 +33,8 @@ _SHORTEST_RUN = 3
 #: A variable is erratic if it has wild values in this share of the batches, though they are normal.
 _ERRATIC = 0.05
 _MILD, _SHORT_CAMPAIGN = 2.0, 5
+#: A share of the batches, and how far past the usual one of those a limit is moved.
+_MANY, _BEYOND_MANY = 0.1, 1.5
 
 
 class Check(NamedTuple):
@@ -64,7 +66,7 @@ class Verdicts:
     """A score over 1 is abnormal. `order` is that of production, and `drifting` are the variables that drift in it.
 
     `wild` has the wild values of each batch that has any, as flat places in its variables × samples. Where over a
-    quarter of the batches passed the limits, those were multiplied by `widening`.
+    quarter of the batches passed the limits, those were `widened`.
     `resolution` is the step that each variable is rounded to, if the batches were measured.
     """
 
@@ -75,7 +77,7 @@ class Verdicts:
     checks: Sequence[Check] = field(default=(), repr=False)
     wild: dict[int, Ints] = field(default_factory=dict, repr=False)
     resolution: Floats | None = field(default=None, repr=False)
-    widening: float = 1.0
+    widened: bool = False
 
     @property
     def abnormal(self) -> Mask:
@@ -128,10 +130,9 @@ def judge(aligned: Aligned) -> Verdicts:
     if drifting:
         checks = _with_ends_moved(measures, groups, order, normal, checks)
         checks = _milder(checks, _checks(_against_neighbours(measures, drifting, order), groups, normal))
-    # Most batches are normal by definition. Wider limits than that takes would hide the gross ones too.
-    widening = max(float(quantile(_scores(checks), MOST)), 1.0)
-    checks = [check._replace(signed=check.signed / widening) for check in checks]
-    return Verdicts(_scores(checks), groups, order, drifting, checks, wild, resolution, widening)
+    if widened := bool(np.mean(_scores(checks) <= 1) < MOST):
+        checks = _widened(checks)
+    return Verdicts(_scores(checks), groups, order, drifting, checks, wild, resolution, widened)
 
 
 def _clearly_normal(measures: Sequence[Measure], groups: Ints) -> Mask:
@@ -170,6 +171,22 @@ def _milder(checks: list[Check], others: list[Check]) -> list[Check]:
         own._replace(signed=np.where(milder, other.signed, own.signed), worst=np.where(milder, other.worst, own.worst))
         for own, other in zip(checks, others, strict=True)
     ]
+
+
+def _widened(checks: list[Check]) -> list[Check]:
+    """Most batches are normal by definition, so here some of what stands out must be usual.
+
+    That is taken to be what many batches show in one variable. The other variables keep their limits, as far as that
+    leaves most batches normal: to widen all of them would hide the gross batches too.
+    """
+    of_variables = [check for check in checks if check.measure.kind != "duration"]
+    sizes = np.max([np.abs(check.signed) for check in of_variables], axis=0)
+    factors = [_BEYOND_MANY * median(own[own > 1]) if np.mean(own > 1) >= _MANY else 1.0 for own in sizes.T]
+    checks = [
+        check if check.measure.kind == "duration" else check._replace(signed=check.signed / factors) for check in checks
+    ]
+    rest = max(float(quantile(_scores(checks), MOST)), 1.0)
+    return [check._replace(signed=check.signed / rest) for check in checks]
 
 
 def _robust_distances(measures: Sequence[Measure], groups: Ints) -> Floats:
