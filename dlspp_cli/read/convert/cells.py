@@ -30,6 +30,9 @@ _time_of_day = lru_cache(2**17)(parse_stamp)  # every second of the day fits
 def to_numbers(cells: Cells, spelling: Spelling) -> Floats:
     """NaN for what is no number."""
     if isinstance(cells, list):
+        with suppress(TypeError, ValueError):
+            if spelling.mark != "," and "_" not in "".join(cells):  # Python would read 1_0 as 10
+                return np.fromiter(map(float, cells), np.float64, len(cells))
         return np.array([spelling.number(cell) if isinstance(cell, str) else cell for cell in cells], np.float64)
     if has_number_type(cells):
         return _floats(cells)
@@ -71,7 +74,9 @@ def map_distinct(cells: Cells, convert: Callable[[str], float], where: Mask | No
     """`convert` of each cell's text, in the order in which they first come; NaN for an empty cell."""
     cells = cells if where is None else _rows(cells, where)
     if isinstance(cells, list):
-        return np.array([convert(text) if text else np.nan for text in _texts(cells)], np.float64)
+        texts = _texts(cells)
+        known = {text: convert(text) if text else np.nan for text in dict.fromkeys(texts)}
+        return np.fromiter(map(known.__getitem__, texts), np.float64, len(texts))
     encoded = cells.dictionary_encode()
     converted = np.array([*map(convert, _texts(encoded.dictionary)), np.nan], np.float64)
     return converted[np.nan_to_num(_floats(encoded.indices), nan=-1).astype(np.intp)]

@@ -29,6 +29,8 @@ def arriving_lines(encoding: str | None) -> Iterator[list[str]]:
         blocks, unfinished = [chunk] if dialect.encoding else (unfinished + chunk).splitlines(keepends=True), b""
         if not dialect.encoding and not blocks[-1].endswith((b"\n", b"\r")) and len(blocks[-1]) < _CHUNK_BYTES:
             unfinished = blocks.pop()
+        if (whole := b"".join(blocks)).isascii() and b"\0" not in whole:  # no line of it could settle the encoding
+            blocks = [whole] * bool(whole)
         text = "".join(map(decoder.lines, blocks))
         if dialect.encoding and unfinished:
             text, unfinished = text + decoder.lines(unfinished), b""
