@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +35,17 @@ def shell(command, folder, **variables):
     return done
 
 
+def printed_by(command, folder):
+    """A command that needs no shell runs in this process, which has paid for the imports."""
+    if not re.fullmatch(r"dlspp [^|<>;&*$]*", command):
+        done = shell(command, folder)
+        return done.stderr + done.stdout
+    with chdir(folder):
+        done = run(*shlex.split(command)[1:])
+    assert done.code in (0, 3 * ("--fail-on-alarm" in command)), f"{command}\n{done.err}"
+    return done.err + done.out
+
+
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
@@ -43,8 +56,8 @@ def test_commands_print_what_the_page_shows(page, folder):
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             # A page shows a terminal, where the table is the default.
             on_terminal = shown and "--format" not in command and re.match(r"[^|>]*$|.*\| dlspp [^|>]*$", command)
-            done = shell(command + " --format table" * bool(on_terminal and "dlspp " in command), folder)
-            printed = " ".join((done.stderr + done.stdout).split())
+            table = " --format table" * bool(on_terminal and "dlspp " in command)
+            printed = " ".join(printed_by(command + table, folder).split())
             for line in shown.splitlines():
                 assert all(" ".join(part.split()) in printed for part in line.strip("─ ").split("…")), command
 
@@ -66,7 +79,7 @@ def test_help_ends_with_examples_that_run(command, folder):
     examples, shown = COMMANDS[command], run(command.__name__, "--help")
     assert shown.out.split("Examples:")[1].split() == " ".join(examples).split()
     for example in examples:
-        shell(example, folder)
+        printed_by(example, folder)
 
 
 def test_version_and_completion(folder):
