@@ -19,7 +19,7 @@ from dlspp_cli.pipeline.partition import needed_search, phases_or_whole
 from dlspp_cli.quality.blend import learn_predictor
 from dlspp_cli.quality.settings import QualitySettings
 from dlspp_cli.read.as_trained import read_as_trained
-from dlspp_cli.read.load import read_batches
+from dlspp_cli.read.load import as_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import listing
@@ -49,7 +49,7 @@ class PhaseRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """`y` has a value for each batch, in their order, or a column for each of several targets. NaN is no value."""
-        batches = X if isinstance(X, Batches) else read_batches(X, ReadSettings())
+        batches = as_batches(X, ReadSettings())
         known, targets = KnownFacts(batches, ReadSettings(), self.outcomes), _targets(y, batches)
         conditions = [known.named(name, "--conditions") for name in self._settings(QualitySettings).conditions]
         outcomes = known.with_targets(targets, conditions).among(batches.names)
@@ -68,7 +68,7 @@ class PhaseRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Floats:
         """Of finished batches, in their order."""
         check_is_fitted(self)
-        recorded = X if isinstance(X, Batches) else read_batches(X, ReadSettings(), self._expected)
+        recorded = as_batches(X, ReadSettings(), self._expected)
         batches, absent = read_as_trained(recorded, ReadSettings(), self._expected)
         conditions = Conditions(self._design.conditions, self.outcomes, ReadSettings(), self._expected, recorded)
         lacking = [batches.variables[column] for column in absent if column in self._design.columns]

@@ -72,7 +72,7 @@ class RunningBatch:
         self._cohort: Cohort | None = None
         self._alarms = Alarms(model, name)
         self._fingerprint = Fingerprint()
-        self.forecasting = model.forecaster and Forecasting(model.forecaster, name, conditions)
+        self.forecasting = Forecasting(model.forecaster, name, conditions) if model.forecaster else None
         self._first_ticks: list[float] = []
         self._noted: set[object] = set(absent)
         self.final_level: float | None = None

@@ -80,9 +80,10 @@ class Conditions:
 
     def _facts_of(self, batches: Sequence[str]) -> list[Fact]:
         table, facts = self._table, []
+        rows = table.partners(batches) if table else {}
         for condition in self._wanted:
             if table and (column := match(condition.name, table.columns)):
-                facts.append(table.fact(column, table.partners(batches)))
+                facts.append(table.fact(column, rows))
             else:
                 facts.append(self._own.get(match(condition.name, list(self._own)) or "", Fact(condition.name)))
         return facts

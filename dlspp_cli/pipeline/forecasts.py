@@ -42,14 +42,15 @@ def _learn(lessons: Lessons, fact: Fact) -> tuple[Target, dict[str, Any]]:
     stages = [(phase + 1, False) for phase in range(phases)]
     if not np.array_equal(lessons.complete, lessons.when_due, equal_nan=True):
         stages.append((phases, True))
-    learned, values = [learn_predictor(lessons.of(fact, *stage)) for stage in stages], lessons.of(fact).outcomes
+    learned, whole = [learn_predictor(lessons.of(fact, *stage)) for stage in stages], lessons.of(fact)
+    values = whole.outcomes
     predictors = [predictor for predictor, _ in learned]
     tests = [Tested(values, held_out, np.full(len(values), one.margin)) for one, held_out in learned]
     record = {
         "target": fact.name,
         "batches": len(values),
         "skill": tests[-1].shows_skill(len(lessons.outcomes.targets)),
-        "r2_forward": validate(lessons.of(fact), forward_splits(len(values))).r2,
+        "r2_forward": validate(whole, forward_splits(len(values))).r2,
         "by_phase": [
             {"phase": phase + 1, "r2": tests[phase].r2, "margin": predictors[phase].margin} for phase in range(phases)
         ],

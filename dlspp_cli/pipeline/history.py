@@ -17,7 +17,7 @@ from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.prepare.scatter import require_scatter_memory
 from dlspp_cli.prepare.standardize import measure_cells
 from dlspp_cli.read.as_trained import read_as_trained
-from dlspp_cli.read.load import read_batches
+from dlspp_cli.read.load import as_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import fold, require
 from dlspp_cli.read.steps import without_step
@@ -134,7 +134,7 @@ def load_history(
     `samples` is the length that they should align to, where they are uneven. If a `search` is to follow and is too
     large, it is refused at once, as screening so many variables takes long.
     """
-    recorded = source if isinstance(source, Batches) else read_batches(source, reading)
+    recorded = as_batches(source, reading)
     kept = [] if screening.skipped else [_batch_named(name, recorded) for name in screening.keep_batches]
     screened = align(recorded, aligning)
     recorded = _as_used(recorded, screened)

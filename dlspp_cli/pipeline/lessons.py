@@ -21,6 +21,7 @@ from dlspp_cli.quality.design import Design, window_ends
 from dlspp_cli.quality.predictor import Lesson
 from dlspp_cli.quality.recorder import Recorder
 from dlspp_cli.read.as_trained import with_step_numbers
+from dlspp_cli.review.drift import production_order
 from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.progress import advance
 
@@ -67,18 +68,16 @@ def gather_lessons(history: History, outcomes: Outcomes, *designs: Design) -> li
         f"Learning from {design.edges[-1]:,} features of {len(wanted):,} batches",
         "Name fewer variables with --variables.",
     )
-    found, places = {}, {name: place for place, name in enumerate(history.recorded.names)}
+    found = {}
     for part in history.parts:
         for rows in placed(part.batches[np.isin(part.batches.names, list(wanted))], alignment):
-            name, time = rows.batch.name, rows.batch.time
-            began = float(time[0]) if time is not None and part.batches.roles.timestamps else 0.0
-            conditions = condition_numbers(design.conditions, outcomes.conditions, name)
-            found[began, places[name], name] = [record(each, conditions, rows) for each in designs]
+            conditions = condition_numbers(design.conditions, outcomes.conditions, rows.batch.name)
+            found[rows.batch.name] = [record(each, conditions, rows) for each in designs]
             advance("Describing the batches", len(found) / len(wanted))
-    order = sorted(found)
-    names = tuple(name for *_, name in order)
+    in_order = (history.recorded.names[index] for index in production_order(history.recorded))
+    names = tuple(name for name in in_order if name in found)
     return [
-        Lessons(each, outcomes, names, *np.array([found[key][place] for key in order]).swapaxes(0, 1))
+        Lessons(each, outcomes, names, *np.array([found[name][place] for name in names]).swapaxes(0, 1))
         for place, each in enumerate(designs)
     ]
 

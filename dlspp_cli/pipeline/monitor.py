@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dlspp_cli.data.batches import Batch, Batches
+from dlspp_cli.data.batches import Batch
 from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.monitor.alarms import Alarm
 from dlspp_cli.monitor.model import Model
@@ -17,7 +17,7 @@ from dlspp_cli.monitor.staleness import RECENT, Move, common_move
 from dlspp_cli.pipeline.conditions import Conditions
 from dlspp_cli.quality.forecasts import Forecast
 from dlspp_cli.read.as_trained import read_as_trained
-from dlspp_cli.read.load import read_batches
+from dlspp_cli.read.load import as_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.stream.rows import Arrival, Stream, is_line_stream
 from dlspp_cli.runtime.notes import Note
@@ -62,7 +62,7 @@ def watch_batches(
 
     `outcomes` is a table that holds the conditions for any forecasts. Once `stopped`, it takes up no more batches.
     """
-    recorded = source if isinstance(source, Batches) else read_batches(source, reading, model.expected)
+    recorded = as_batches(source, reading, model.expected)
     batches, absent = read_as_trained(recorded, reading, model.expected)
     conditions = Conditions.of_monitor(model, outcomes, reading, recorded)
     yield Update(notes=(*batches.notes, *conditions.notes))

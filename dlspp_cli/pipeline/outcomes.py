@@ -12,7 +12,7 @@ from dlspp_cli.maths.arrays import median
 from dlspp_cli.quality.settings import QualitySettings
 from dlspp_cli.read.constants import constant_columns
 from dlspp_cli.read.finish import no_variables, without_columns
-from dlspp_cli.read.load import read_batches
+from dlspp_cli.read.load import as_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import is_identifier, match, rank, require
 from dlspp_cli.runtime.errors import DlsppError
@@ -61,7 +61,7 @@ class Outcomes:
 
 def load_outcomes(source: Any, reading: ReadSettings, outcomes: Any, settings: QualitySettings) -> Outcomes:
     """`source` is whatever `read_batches` takes or gives, and `outcomes` a path, a DataFrame or None."""
-    batches = source if isinstance(source, Batches) else read_batches(source, reading)
+    batches = as_batches(source, reading)
     known = KnownFacts(batches, reading, outcomes)
     conditions = tuple(known.named(name, "--conditions") for name in dict.fromkeys(settings.conditions))
     targets = [known.named(name, "--targets") for name in settings.targets] or known.numeric(besides=conditions)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dlspp_cli.data.batches import Batch, Batches
 from dlspp_cli.read.expected import Expected
-from dlspp_cli.read.load import read_batches
+from dlspp_cli.read.load import as_batches
 from dlspp_cli.read.missing import blank_out, numeric_codes
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.labels import step_numbers
@@ -20,7 +20,7 @@ def read_as_trained(source: Any, reading: ReadSettings, expected: Expected) -> t
 
     The batches lose their times unless those count in the units of training.
     """
-    batches = source if isinstance(source, Batches) else read_batches(source, reading, expected)
+    batches = as_batches(source, reading, expected)
     batches = _with_trained_step(batches, expected)
     roles = batches.roles
     unasked = [name for name, role in roles.unused if role == "not asked for"]

@@ -32,6 +32,11 @@ def read_batches(source: Any, settings: ReadSettings, expected: Expected | None 
     return _read(source, settings, series=False, expected=expected)
 
 
+def as_batches(source: Any, settings: ReadSettings, expected: Expected | None = None) -> Batches:
+    """Whatever `read_batches` takes or gives."""
+    return source if isinstance(source, Batches) else read_batches(source, settings, expected)
+
+
 def read_series(source: Any, settings: ReadSettings) -> Batches:
     """One series, of one or more columns, as a single batch."""
     batches = _read(source, settings, series=True)

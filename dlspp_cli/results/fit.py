@@ -7,7 +7,7 @@ from dlspp_cli.monitor.model import Model
 from dlspp_cli.results.base import Origin, Result
 from dlspp_cli.runtime.notes import Note
 from dlspp_cli.write.monitor import fit_findings, fit_headline
-from dlspp_cli.write.text import Columns, Record
+from dlspp_cli.write.text import Columns, Record, as_columns
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,7 @@ class FitResult(Result):
         return [Note(**note) for note in self.model.record["notes"]]
 
     def table(self) -> Columns:
-        phases = self.model.record["phases"]
-        return {name: [phase[name] for phase in phases] for name in phases[0]}
+        return as_columns(self.model.record["phases"])
 
     def record(self) -> Record:
         return self.model.record

@@ -29,7 +29,7 @@ class QualityResult(Result):
         return [f"{note.message} {note.remedy}" for note in self.notes if note.kind in ("far-outcome", "abnormal-kept")]
 
     def table(self) -> Columns:
-        return self.tables()["quality.csv"]
+        return write.target_table(self.found)
 
     def tables(self) -> dict[str, Columns]:
         return write.quality_tables(self.found)

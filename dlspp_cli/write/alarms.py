@@ -8,7 +8,7 @@ from dlspp_cli.monitor.detectors.base import Cause
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
 from dlspp_cli.runtime.notes import counted
-from dlspp_cli.write.text import Columns, Record, duration_unit, name_and_unit, readable
+from dlspp_cli.write.text import Columns, Record, as_columns, duration_unit, name_and_unit, readable
 
 #: The columns of the alarms' table, and their types.
 ALARM_COLUMNS = {
@@ -84,7 +84,7 @@ def alarm_table(model: Model, runs: Iterable[RunningBatch]) -> Columns:
         for run in runs
         for alarm in run.alarms
     ]
-    return {name: [record[name] for record in records] for name in ALARM_COLUMNS}
+    return as_columns(records, ALARM_COLUMNS)
 
 
 def contribution_table(model: Model, runs: Iterable[RunningBatch]) -> Columns:

@@ -7,7 +7,7 @@ from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
 from dlspp_cli.quality.forecasts import Forecast
 from dlspp_cli.quality.predictor import COVERED
-from dlspp_cli.write.text import Columns, Record, amount, name_and_unit
+from dlspp_cli.write.text import Columns, Record, amount, as_columns, name_and_unit
 
 FORECAST_COLUMNS = {
     "batch": str,
@@ -34,7 +34,7 @@ def forecast_record(forecast: Forecast) -> Record:
 
 def forecast_table(runs: Iterable[RunningBatch]) -> Columns:
     forecasts = [one._asdict() | {"doubtful": int(bool(one.doubt))} for run in runs for one in run.forecasts]
-    return {name: [forecast[name] for forecast in forecasts] for name in FORECAST_COLUMNS}
+    return as_columns(forecasts, FORECAST_COLUMNS)
 
 
 def forecast_sentence(model: Model, forecast: Forecast) -> str:

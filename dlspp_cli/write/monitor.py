@@ -10,7 +10,7 @@ from dlspp_cli.runtime.notes import Note, counted, listing, sized
 from dlspp_cli.runtime.shell import typed
 from dlspp_cli.write.alarms import alarm_record, reasons, time_text, variables_of
 from dlspp_cli.write.forecasts import forecast_findings, forecast_record, forecast_summary
-from dlspp_cli.write.text import Columns, Record, json_text
+from dlspp_cli.write.text import Columns, Record, as_columns, json_text
 
 _CAUTIONS = ("few-batches", "loose-limits", "abnormal-batches", "groups", "drift-allowed", "updated", "far-outcome")
 
@@ -79,7 +79,7 @@ def _phase_records(model: Model, run: RunningBatch) -> list[Record]:
 
 def phase_table(model: Model, runs: Iterable[RunningBatch]) -> Columns:
     records = [record | {"batch": run.name} for run in runs for record in _phase_records(model, run)]
-    return {name: [record[name] for record in records] for name in ("batch", *PhaseRows._fields)}
+    return as_columns(records, ("batch", *PhaseRows._fields))
 
 
 def status_table(runs: Sequence[RunningBatch]) -> Columns:

@@ -1,6 +1,6 @@
 """What decides the outcomes, in words, tables and records."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,10 +11,16 @@ from dlspp_cli.quality.drivers import Driver
 from dlspp_cli.quality.predictor import COVERED
 from dlspp_cli.runtime.notes import counted, listing
 from dlspp_cli.write.plant_time import PlantTime
-from dlspp_cli.write.text import Columns, Record, amount, duration_unit, name_and_unit
-
-#: Words for the 0-based samples [start, end).
-SpanText = Callable[[int, int], str]
+from dlspp_cli.write.text import (
+    Columns,
+    Record,
+    SpanText,
+    amount,
+    as_columns,
+    duration_unit,
+    name_and_unit,
+    sample_span,
+)
 
 #: An outcome is decided by the first phase after which this share of the best R² is reached.
 _DECIDED = 0.9
@@ -101,11 +107,7 @@ def column_of(quality: Quality, feature: Feature) -> tuple[str, str]:
     return batches.variables[feature.column], batches.units[feature.column]
 
 
-def _samples(start: int, end: int) -> str:
-    return f"samples {start + 1}–{end}"
-
-
-def driver_text(quality: Quality, explained: Explained, driver: Driver, span_text: SpanText = _samples) -> str:
+def driver_text(quality: Quality, explained: Explained, driver: Driver, span_text: SpanText = sample_span) -> str:
     feature, step, effect = driver.feature, driver.step, driver.effect
     name, unit = name_and_unit(*column_of(quality, feature))
     if feature.kind == "duration":
@@ -174,20 +176,24 @@ def target_record(explained: Explained) -> Record:
     }
 
 
-def quality_tables(quality: Quality) -> dict[str, Columns]:
+def target_table(quality: Quality) -> Columns:
     targets = [
         target_record(explained) | {"skill": int(explained.skill), "rests_on": "; ".join(explained.rests_on)}
         for explained in quality.targets
     ]
+    return as_columns(targets)
+
+
+def quality_tables(quality: Quality) -> dict[str, Columns]:
     phases, drivers = [], []
     for explained in quality.targets:
         own = {"target": explained.target.name}
         phases += [own | record for record in phase_records(explained)]
         drivers += [own | one | {"with": "; ".join(one["with"])} for one in driver_records(quality, explained)]
     return {
-        "quality.csv": {name: [one[name] for one in targets] for name in targets[0]},
-        "by_phase.csv": {name: [one[name] for one in phases] for name in phases[0]},
-        "drivers.csv": {name: [one[name] for one in drivers] for name in ("target", *_DRIVER_COLUMNS)},
+        "quality.csv": target_table(quality),
+        "by_phase.csv": as_columns(phases),
+        "drivers.csv": as_columns(drivers, ("target", *_DRIVER_COLUMNS)),
         "predictions.csv": _predictions(quality),
     }
 
@@ -229,7 +235,7 @@ def phase_summary(quality: Quality, explained: Explained) -> Columns:
     }
 
 
-def driver_summary(quality: Quality, explained: Explained, span_text: SpanText = _samples) -> Columns:
+def driver_summary(quality: Quality, explained: Explained, span_text: SpanText = sample_span) -> Columns:
     return {
         "explains": [f"{driver.importance:.0%}" for driver in explained.drivers],
         "driver": [driver_text(quality, explained, driver, span_text) for driver in explained.drivers],

@@ -1,13 +1,12 @@
 """A review in words."""
 
-from collections.abc import Callable
 from math import ceil, floor, log10
 
 from dlspp_cli.data.phases import spans
 from dlspp_cli.pipeline.review import Review, Reviewed
 from dlspp_cli.review.reasons import Reason
 from dlspp_cli.runtime.notes import counted, listing
-from dlspp_cli.write.text import Columns, duration_unit, name_and_unit
+from dlspp_cli.write.text import Columns, SpanText, duration_unit, name_and_unit, sample_span
 
 _SENTENCES = {
     "level": "{name} {observed}, usually {usual}",
@@ -56,16 +55,12 @@ def abnormal_summary(review: Review) -> Columns:
     }
 
 
-def _samples(start: int, end: int) -> str:
-    return f"samples {start + 1}–{end}"
-
-
-def reason_texts(review: Review, batch: Reviewed, when: Callable[[int, int], str] = _samples) -> tuple[str, ...]:
+def reason_texts(review: Review, batch: Reviewed, when: SpanText = sample_span) -> tuple[str, ...]:
     """`when` words a part of a phase, given as the 0-based samples [start, end)."""
     return tuple(_reason_text(review, reason, when) for reason in batch.reasons)
 
 
-def _reason_text(review: Review, reason: Reason, when: Callable[[int, int], str]) -> str:
+def _reason_text(review: Review, reason: Reason, when: SpanText) -> str:
     batches = review.history.normal.batches
     if reason.kind == "unusable":
         return (

@@ -11,7 +11,7 @@ from dlspp_cli.pipeline.elbow import Trial
 from dlspp_cli.pipeline.segment import Segments
 from dlspp_cli.pipeline.split import Split
 from dlspp_cli.search.settings import SearchSettings
-from dlspp_cli.write.text import ColumnLists, Record
+from dlspp_cli.write.text import ColumnLists, Record, as_columns
 
 
 def phase_table(split: Split, stability: Stability | None = None) -> ColumnLists:
@@ -76,7 +76,7 @@ def curve_table(trials: Sequence[Trial], command: Callable[[SearchSettings], str
         for trial in trials
         for row, settings in _points(trial)
     ]
-    return {name: [row[name] for row in rows] for name in rows[0]}
+    return as_columns(rows)
 
 
 def _points(trial: Trial) -> Iterator[tuple[Record, SearchSettings]]:

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 Columns = Mapping[str, Sequence[Any]]
 Record = dict[str, Any]
+#: Words for the 0-based samples [start, end).
+SpanText = Callable[[int, int], str]
 #: Columns that are still being added to.
 ColumnLists = dict[str, list[Any]]
 
@@ -47,6 +49,15 @@ def json_text(record: Mapping[str, Any]) -> str:
 
 def as_records(columns: Columns) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def as_columns(records: Sequence[Mapping[str, Any]], names: Iterable[str] = ()) -> ColumnLists:
+    """Without `names`, they are those of the first record."""
+    return {name: [record[name] for record in records] for name in names or records[0]}
+
+
+def sample_span(start: int, end: int) -> str:
+    return f"samples {start + 1}–{end}"
 
 
 def readable(value: Any) -> str:
