@@ -36,7 +36,9 @@ def _probe(target: Path, folder: Path) -> None:
         probe.touch()
         probe.unlink()
     except OSError as error:
-        raise DlsppError(f"Cannot write {target}: {error.strerror}.", "Give the output another place.") from error
+        raise _refusal(target, error) from error
+    finally:
+        _discard([probe])  # Ctrl-C can come between the two
 
 
 def _files_of(source: str | Path) -> list[os.stat_result]:
@@ -57,8 +59,16 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
         for target, draft in drafts.items():
             draft.replace(target)
     except OSError as error:
-        raise DlsppError(f"Cannot write {target}: {error.strerror}.", "Give the output another place.") from error
+        raise _refusal(target, error) from error
     finally:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
+        _discard(drafts.values())
+
+
+def _refusal(target: Path, error: OSError) -> DlsppError:
+    return DlsppError(f"Cannot write {target}: {error.strerror}.", "Give the output another place.")
+
+
+def _discard(drafts: Iterable[Path]) -> None:
+    for draft in drafts:
+        with suppress(OSError):
+            draft.unlink()

@@ -184,6 +184,19 @@ def test_an_interrupt_ends_quietly(tmp_path):
     assert (process.returncode, "Traceback" in errors, list(tmp_path.iterdir())) == (130, False, [])
 
 
+@pytest.mark.parametrize("step", ["touch", "write_bytes"])
+def test_an_interrupt_just_after_a_file_is_made_leaves_none(step, tmp_path, monkeypatch):
+    make = getattr(type(tmp_path), step)
+
+    def interrupted(*arguments):
+        make(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(type(tmp_path), step, interrupted)
+    assert run("partition", FERMENTER, *GIVEN, "-o", tmp_path).code == 130
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_list_option_may_be_given_again():
     found = result("partition", FERMENTER, *GIVEN, "--ignore", "pH,agitation", "--ignore", "feed_rate")
     assert found["shape"]["variables"] == 5
