@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from dlspp_cli.model_file.inputs import inputs_of_format_1
 from dlspp_cli.model_file.types import floats, wholes
 
@@ -39,5 +41,17 @@ def _tracker_of_format_1(timeline: Json) -> Json:
     return guide | {"kind": "steps", "recipe": wholes(1).read(guide["recipe"]).tolist()}
 
 
+def _from_format_2(model: Json) -> Json:
+    no_tails = dict.fromkeys(("edges", "excess"), floats(2).write(np.empty((2, 0))))
+    norms = [norm | no_tails for norm in model["baseline"]["norms"]]
+    model = model | {"baseline": model["baseline"] | {"norms": norms, "slack": {}}, "forecaster": None}
+    if "duration" in (thresholds := model["thresholds"]):  # its last chart also judged an early end
+        model["thresholds"] = thresholds | {"early end": thresholds["duration"]}
+        for name, array in (("usual_peaks", floats(1)), ("leniency", floats(2))):
+            by_chart = array.read(model[name])
+            model[name] = array.write(np.concatenate([by_chart, by_chart[..., -1:]], axis=-1))
+    return model
+
+
 #: By the version that each one reads.
-MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_format_1, 2: lambda model: model | {"forecaster": None}}
+MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_format_1, 2: _from_format_2}

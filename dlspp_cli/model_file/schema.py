@@ -134,6 +134,8 @@ _NORM = Object(
     left=Key("left", floats(1)),
     usual_distance=Key("usual_distance", NUMBER),
     distance_deviation=Key("distance_deviation", NUMBER),
+    edges=Key("edges", floats(2)),
+    excess=Key("excess", floats(2)),
 )
 
 _BASELINE = Object(
@@ -150,6 +152,7 @@ _BASELINE = Object(
     contrasts=Key("contrasts", Maybe(_CONTRASTS)),
     timing=Key("timing", Maybe(_TIMING)),
     norms=Key("norms", Several(_NORM)),
+    slack=Key("slack", ByName(floats(1))),
 )
 
 MODEL = Object(

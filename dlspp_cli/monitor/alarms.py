@@ -103,7 +103,9 @@ class Alarms:
 
     def _raise(self, judged: Judged, row: int, sample: int) -> Alarm:
         readings, heights = judged.readings, judged.heights[:, row, judged.readings.member]
-        foremost, phase = int(heights.argmax()), int(readings.signals.phases[row]) + 1
+        # A batch that stopped early is odd in much else for that reason alone.
+        first = [bool(detector.first_claim) for detector in judged.detectors] & (heights > 1)
+        foremost, phase = int((first if first.any() else heights).argmax()), int(readings.signals.phases[row]) + 1
         past = Past(*self._past_until(readings.signals, row + 1).astype(np.float64))
         away = past.away[-1].copy()
         if heights[foremost] <= 1:
@@ -112,5 +114,5 @@ class Alarms:
         lasted, total, causes, ticks = judged.detectors[foremost].diagnose(past, at, blame(self._model, readings, row))
         onset = min(max(sample - lasted, self.events[-1].end + 1 if self.events else 1), sample)
         kind = list(self._model.thresholds)[foremost] if causes else "duration"
-        severity = float(heights[foremost])
+        severity = float(heights.max())
         return Alarm(self._batch, onset, sample, sample, phase, kind, severity, tuple(causes), ticks, total, away)

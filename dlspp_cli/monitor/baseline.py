@@ -1,6 +1,6 @@
 """What normal batches look like."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -25,7 +25,8 @@ class Baseline:
 
     `precision` and `slow_precision` are steadied inverse covariances, of the lagged rows and of their slow mean.
     `surprise` is how unlikely each variable is to hold its value once more. `norms` has one for each view of
-    the profile. Format 1 has none of the last three.
+    the profile. `slack` is, by the kind of chart, how many times higher than most each variable's runs.
+    Format 1 has none of the last four.
     """
 
     scalings: tuple[Scaling, ...]
@@ -40,6 +41,7 @@ class Baseline:
     contrasts: ContrastNorm | None = None
     timing: Timing | None = None
     norms: tuple[Norm, ...] = ()
+    slack: dict[str, Floats] = field(default_factory=dict)
 
     @property
     def variables(self) -> int:

@@ -1,6 +1,6 @@
 """Scores each normal batch against a baseline that never saw it, and sets the limits from those scores."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -9,61 +9,26 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.charts import Charts
 from dlspp_cli.monitor.detectors import DETECTORS
 from dlspp_cli.monitor.learn import Structure, Training, learn_baseline, learning_bytes
-from dlspp_cli.monitor.limits import alarm_thresholds, sample_limits
+from dlspp_cli.monitor.limits import sample_limits
 from dlspp_cli.monitor.model import STATISTICS, combined_index
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
-from dlspp_cli.monitor.stack import stacks_of
+from dlspp_cli.monitor.thresholds import alarm_thresholds, learn_slack, usual_peaks
+from dlspp_cli.monitor.unseen import Unseen
 from dlspp_cli.runtime.limits import MAX_BYTES
 from dlspp_cli.runtime.parallel import ahead, cores
 from dlspp_cli.runtime.progress import advance
 
 #: A training batch looks abnormal this far past the alarm thresholds of the others.
 _ABNORMAL = 2.0
+#: The thresholds aim at no less than this part of the share that may alarm.
+_LEAST_OF_SHARE = 0.7
 #: The latest batches, this share of all, are also tested with a model of the earlier ones, if they are enough.
 _LATEST, _FEWEST_LATEST = 0.2, 4
 #: With this, one over a fold's training batches is about 1/300 more than one over all, as when 1 of 20 is left out.
 _FOLDS_TIMES_BATCHES = 400
-_LEAST = np.array([detector.least_threshold for detector in DETECTORS.values()])
-_WEIGHTS = np.array([detector.weight for detector in DETECTORS.values()])
-
-
-class Unseen(NamedTuple):
-    """One held-out batch. `peaks` is each chart's highest value, and `suspects` the variable behind it."""
-
-    t2: Floats
-    q: Floats
-    phases: Ints
-    peaks: Floats
-    suspects: list[int]
-
-    @classmethod
-    def of(cls, baseline: Baseline, batches: Iterable[TimedRows]) -> list["Unseen"]:
-        """As batches that are known to be finished, so that the thresholds hold for those too."""
-        found = []
-        for rows in stacks_of(batches):
-            members = np.arange(len(rows.lengths))
-            charts = Charts(baseline, len(members), in_bulk=True)
-            read, last = charts.read(rows), charts.finish()
-            heights = np.where(rows.real, read.charts, -np.inf)
-            peaks, at_end = heights.max(axis=1), last.charts[:, 0]
-            suspects = np.where(
-                at_end > peaks,
-                [reading.evidence[0].argmax(axis=1) for reading in last.by_detector],
-                [
-                    reading.evidence[row, members].argmax(axis=1)
-                    for reading, row in zip(read.by_detector, heights.argmax(axis=1), strict=True)
-                ],
-            )
-            peaks, signals = np.maximum(peaks, at_end), read.signals
-            for member, length in enumerate(rows.lengths.tolist()):
-                own = slice(length), member
-                statistics = signals.t2[own], signals.q[own], signals.phases[own]
-                found.append(cls(*statistics, peaks[:, member], suspects[:, member].tolist()))
-        return found
 
 
 class Abnormal(NamedTuple):
@@ -82,6 +47,7 @@ class Calibration:
 
     limits: Floats
     thresholds: dict[str, float]
+    slack: dict[str, Floats]
     usual_peaks: Floats
     rates: dict[str, float]
     abnormal: list[Abnormal]
@@ -96,10 +62,12 @@ def calibrate(
     baseline: Baseline,
     settings: MonitorSettings,
     doubtful: Sequence[TimedRows],
+    by_chance: float,
 ) -> Calibration:
     """The limits of `baseline`, from some of its batches, in the order of production.
 
-    `doubtful` batches took no part in the baseline, but the thresholds allow for as many new ones like them.
+    `doubtful` batches took no part in the baseline, but the thresholds allow for as many new ones like them. They also
+    allow for a share that will alarm `by_chance`, as the normal extremes that were set aside would.
     """
     count, structure = len(training.indices), replace(structure, components=baseline.components)
     folds = np.arange(count) % _fold_count(count)
@@ -112,25 +80,29 @@ def calibrate(
     by_place = {place: batch for own in rounds[: folds.max() + 1] for place, batch in own.items()}
     unseen = [by_place[place] for place in range(count)]
     limits, rates = _row_limits(unseen, folds, baseline, settings)
-    peaks, kinds = np.array([batch.peaks for batch in unseen]), list(DETECTORS)
-    extremes = np.array([batch.peaks for batch in Unseen.of(baseline, doubtful)]).reshape(-1, len(kinds))
+    slack, evened = learn_slack(np.array([batch.peaks for batch in [*unseen, *Unseen.of(baseline, doubtful)]]))
+    (peaks, extremes), kinds = np.split(evened.max(axis=2), [count]), list(DETECTORS)
+    share = max(settings.alarm_share - by_chance, _LEAST_OF_SHARE * settings.alarm_share)
 
     def thresholds_of(some: Floats) -> Floats:
-        return alarm_thresholds(np.concatenate([some, extremes]), _LEAST, _WEIGHTS, settings.alarm_share)
+        return alarm_thresholds(np.concatenate([some, extremes]), settings.alarm_share, share)
 
     # Each batch is judged by thresholds that it had no part in. Among very many, leaving out a tenth does as well.
     sets = np.arange(count) % (count if count <= 500 else 10)
     levels = peaks / np.array([thresholds_of(peaks[sets != own]) for own in range(sets.max() + 1)])[sets]
     abnormal = [
-        Abnormal(index, float(level.max()), kinds[level.argmax()], batch.suspects[level.argmax()])
-        for index, level, batch in zip(training.indices.tolist(), levels, unseen, strict=True)
+        Abnormal(index, float(level.max()), kinds[level.argmax()], int(own[level.argmax()].argmax()))
+        for index, level, own in zip(training.indices.tolist(), levels, evened[:count], strict=True)
         if level.max() > _ABNORMAL
     ]
     forward = [batch for own in rounds[folds.max() + 1 :] for batch in own.values()]
-    earlier_thresholds = thresholds_of(peaks[~latest])
+    earlier_thresholds = thresholds_of(peaks[~latest])[:, None] * [
+        slack.get(kind, np.ones(baseline.variables)) for kind in kinds
+    ]
     return Calibration(
         limits,
         dict(zip(kinds, thresholds_of(peaks).tolist(), strict=True)),
+        slack,
         usual_peaks(peaks),
         rates | {"batches": float(np.mean(levels.max(axis=1) > 1))},
         sorted(abnormal, key=lambda found: -found.severity),
@@ -138,11 +110,6 @@ def calibrate(
         int(folds.max()) + 1,
         [bool((batch.peaks > earlier_thresholds).any()) for batch in forward],
     )
-
-
-def usual_peaks(peaks: Floats) -> Floats:
-    """The geometric mean of each chart's peaks, of which those far below any threshold count alike."""
-    return np.asarray(np.exp(np.log(np.maximum(peaks, _LEAST / 2)).mean(axis=0)))
 
 
 def _fold_count(batches: int) -> int:

@@ -10,12 +10,13 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import known_mean
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.calibrate import Unseen, usual_peaks
 from dlspp_cli.monitor.groups import scaling_beside
 from dlspp_cli.monitor.learn import Training
 from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.profile import whole_profiles
 from dlspp_cli.monitor.progress import Timing
+from dlspp_cli.monitor.thresholds import usual_peaks
+from dlspp_cli.monitor.unseen import Unseen
 
 _MOST_FOLDS = 10
 
@@ -27,12 +28,12 @@ def extended(model: Model, training: Training) -> tuple[Model, int]:
     """
     assert model.usual_peaks is not None and model.leniency is not None
     folds = np.arange(len(training.indices)) % _MOST_FOLDS
-    held_out = []
+    held_out, kinds = [], list(model.thresholds)
     for fold in range(folds.max() + 1):
         baseline = _with_group(model.baseline, training.select(folds != fold))
-        held_out += [batch.peaks for batch in Unseen.of(baseline, training.select(folds == fold))]
+        held_out += [batch.peaks.max(axis=1) for batch in Unseen.of(baseline, training.select(folds == fold), kinds)]
     peaks = np.array(held_out)
-    leniency = np.vstack([model.leniency, np.maximum(usual_peaks(peaks) / model.usual_peaks, 1.0)])
+    leniency = np.vstack([model.leniency, np.maximum(usual_peaks(peaks, kinds) / model.usual_peaks, 1.0)])
     new = replace(model, baseline=_with_group(model.baseline, training), leniency=leniency)
     return new, int(np.count_nonzero((peaks > new.group_thresholds[-1]).any(axis=1)))
 

@@ -15,6 +15,13 @@ from dlspp_cli.monitor.views import View
 _FLOORS = {"level": 0.05, "trend": 0.15, "spread": 0.05, "highest": 0.15, "lowest": 0.15}
 #: Past this many deviations a feature counts by its logarithm, so that one heavy tail does not decide the distance.
 _FAR = 3.0
+#: A feature's tail on either side is this share of the batches, or this many. A Gaussian tail, whose mean excess is
+#: about half a deviation, counts as so many batches beside them.
+_TAIL, _TAIL_BATCHES, _GAUSSIAN_BATCHES, _GAUSSIAN_EXCESS = 0.1, 6, 3, 0.5
+#: Past this, far above any threshold, a height counts by its logarithm, so that severities compare between charts.
+_FAR_HEIGHT = 50.0
+#: Heights are given as among so many tails, so that views of any size compare.
+_TAILS = 20
 _LEAST_DISTANCE, _LEAST_DEVIATION = 1.0, 0.05
 
 
@@ -37,6 +44,8 @@ class Norm:
 
     `gain` turns what they leave into a squared distance. The rest are of held-out batches:
     what is `left` of each feature, and the spread of their distances.
+
+    Each feature has an upper and a lower tail, which start so far from the centre, `edges`, and have a mean `excess`.
     """
 
     centres: Floats
@@ -47,6 +56,8 @@ class Norm:
     left: Floats
     usual_distance: float
     distance_deviation: float
+    edges: Floats
+    excess: Floats
 
     @classmethod
     def learn(cls, rows: Floats, groups: Ints, view: View, row_scale: Floats) -> Self:
@@ -73,6 +84,7 @@ class Norm:
             left,
             usual,
             deviation,
+            *_tails(away, scale, floors),
         )
 
     def distance(self, values: Floats, groups: Ints) -> Distance:
@@ -89,6 +101,22 @@ class Norm:
         size = (_evened(dot(left, scores) * self.gain) - self.usual_distance) / self.distance_deviation
         return Distance(np.maximum(size, 0.0), away, scores, left / self.left * ~gaps)
 
+    def furthest(self, values: Floats, groups: Ints) -> Distance:
+        """By single features: each one's height in its tail, which is taken to be exponential."""
+        away = np.nan_to_num(values - self.centres[groups])
+        heights = np.max((np.array([away, -away]) - self.edges[:, None]) / self.excess[:, None], axis=0)
+        heights = _damped(np.where(np.isnan(values), 0.0, heights.clip(0)), _FAR_HEIGHT)
+        size = np.maximum(heights.max(axis=1) - np.log(self.edges.size / _TAILS), 0.0)
+        return Distance(size, away, _damped(away / self.scale), heights)
+
+
+def _tails(away: Floats, scale: Floats, floors: Floats) -> tuple[Floats, Floats]:
+    count = min(max(round(_TAIL * len(away)), _TAIL_BATCHES), len(away) // 2)
+    ordered = np.sort([away, -away], axis=1)[:, -1 - count :]
+    excess = np.maximum((ordered - ordered[:, :1]).sum(axis=1) / max(count, 1), _GAUSSIAN_EXCESS * floors)
+    believed = count / (count + _GAUSSIAN_BATCHES)
+    return ordered[:, 0], excess**believed * (_GAUSSIAN_EXCESS * scale) ** (1 - believed)
+
 
 def _floors(view: View, usual: Floats, row_scale: Floats) -> Floats:
     units = (row_scale if feature in ("highest", "lowest") else np.ones_like(row_scale) for feature in view.features)
@@ -98,8 +126,8 @@ def _floors(view: View, usual: Floats, row_scale: Floats) -> Floats:
     return np.concatenate([np.maximum(floors, 1e-300), at_least_usual(0.0, usual[len(floors) :])])
 
 
-def _damped(scores: Floats) -> Floats:
-    return _FAR * np.arcsinh(scores / _FAR)
+def _damped(scores: Floats, far: float = _FAR) -> Floats:
+    return far * np.arcsinh(scores / far)
 
 
 def _evened(squared: Floats) -> Floats:

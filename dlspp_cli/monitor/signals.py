@@ -22,8 +22,8 @@ class Signals(NamedTuple):
     and `deviations` are the same with their gaps estimated. `repeats` marks the values that are as in the row before.
 
     `distance` is the lagged row's squared Mahalanobis distance, and `contributions` how far that would fall if one
-    variable were reconstructed from the others. `slow_mean` is the exponentially weighted mean of the deviations.
-    The last two are of the whole stack: `checks` are those of the profile that came due.
+    variable were reconstructed from the others. `slow_mean` is the exponentially weighted mean of the deviations, and
+    has the same two figures. The last two are of the whole stack: `checks` are those of the profile that came due.
     """
 
     values: Floats
@@ -40,6 +40,8 @@ class Signals(NamedTuple):
     distance: Floats
     contributions: Floats
     slow_mean: Floats
+    slow_distance: Floats
+    slow_contributions: Floats
     course: Floats
     by_phase: ByPhase
     checks: list[Check]
@@ -84,9 +86,10 @@ class SignalMaker:
         q = np.maximum(dot(lagged, lagged) - explained, 0.0)
 
         slow_mean = self._slow(deviations.clip(-SLOW_CLIP, SLOW_CLIP))
+        slow = _distance(slow_mean, np.isnan(rows.values), baseline.slow_precision, phases, by_phase)
         repeats = rows.values == np.concatenate([self._last_values, rows.values[:-1]])
         self._last_values = rows.values[-1:].copy()
-        statistics = t2.copy(), q, distance, contributions, slow_mean
+        statistics = t2.copy(), q, distance, contributions, slow_mean, *slow
         course = baseline.courses.reshape(-1, variables).take(groups * len(baseline.phase_of) + rows.samples, axis=0)
         checks = self._profile.add(rows, scores) if self._profile else []
         placed = rows.values, rows.samples, rows.ticks, phases, groups
@@ -95,6 +98,13 @@ class SignalMaker:
     def closing_checks(self) -> list[Check]:
         """Those of complete batches."""
         return self._profile.close() if self._profile else []
+
+
+def _distance(rows: Floats, gaps: Mask, precision: Floats, phases: Ints, by_phase: ByPhase) -> tuple[Floats, Floats]:
+    """The squared Mahalanobis distance, and each variable's contribution."""
+    rows = by_phase.completed(rows, gaps, precision)
+    weighted = by_phase.times(rows, precision)
+    return dot(weighted, rows), weighted**2 / precision.diagonal(0, 1, 2).take(phases, axis=0)
 
 
 def highest(rows: Floats) -> Floats:

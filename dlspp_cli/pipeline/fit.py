@@ -36,8 +36,6 @@ from dlspp_cli.search.settings import SearchSettings
 
 #: Calibration holds out enough batches for this many to alarm, and no more: 400 at the default share.
 _ALARMS_TO_SEE = 20
-#: The thresholds aim at no less than this part of the share that may alarm.
-_LEAST_OF_SHARE = 0.7
 _VALUES_KEPT = 8_000_000
 _SEARCH_PARAMETERS = ("phases", "components", "lags", "min_length", "method", "cost", "refine")
 
@@ -61,15 +59,9 @@ def fit_model(
     training = _training(history, structure)
     chosen = training.select(even_windows(len(batches), max(ceil(_ALARMS_TO_SEE / settings.alarm_share), 400))[0])
     baseline = learn_baseline(replace(training, load=_with_progress(training)), structure)
-    # New batches like the normal extremes that were set aside will alarm, so the rest get less of the share.
-    share = max(settings.alarm_share - history.by_chance, _LEAST_OF_SHARE * settings.alarm_share)
-    calibration = calibrate(
-        chosen,
-        structure,
-        baseline,
-        replace(settings, alarm_share=share),
-        _doubtful(history, len(chosen.indices)),
-    )
+    doubtful = _doubtful(history, len(chosen.indices))
+    calibration = calibrate(chosen, structure, baseline, settings, doubtful, history.by_chance)
+    baseline = replace(baseline, slack=calibration.slack)
     notes += _cautions(batches, calibration, settings) + _allowances(batches, training)
     record = _record(aligned, baseline, calibration, settings) | {"set_aside": list(history.set_aside)}
     record |= {"reasons": reasons, "notes": list(map(asdict, notes))}

@@ -47,11 +47,13 @@ TERMS = {
     "sudden": "a large fault, for several rows running",
     "shift": "a small, lasting shift or drift of the variables together",
     "offset": "one variable stays off its normal course",
+    "bias": "one variable stays off what the others imply",
     "mismatch": "a variable is out of line with the others, or with its own past",
     "stuck": "a sensor repeats one value",
     "change": "a variable steps within the batch",
     "profile": "the levels, trends or spreads of a whole phase or batch are unusual",
     "extreme": "a peak is too high, or is missing",
+    "feature": "one level, trend, spread or peak lies beyond those of normal batches",
     "duration": "a phase or step overruns, or the batch stopped early",
     "step": "the recipe step is one that no normal batch had",
 }

@@ -85,3 +85,13 @@ def test_a_model_of_format_3_forecasts_as_it_did(finished, last):
     monitor, lines = PhaseMonitor.load(MODELS / "format-3.model"), pd.DataFrame({"batch": ["B99"], "line": ["b"]})
     made = monitor.forecasts(MODELS / "batch.csv", finished=finished, outcomes=lines)
     assert made[["predicted", "low"]].to_numpy().ravel() == pytest.approx([11.58671509, 9.83484017, *last], rel=1e-8)
+
+
+def test_a_model_of_format_3_alarms_as_it_did():
+    batch = pd.read_csv(MODELS / "batch.csv")
+    alarms = PhaseMonitor.load(MODELS / "format-3.model").alarms(
+        batch.eval("pressure = pressure + 0.15"), finished=True
+    )
+    assert dict(zip(alarms.kind, alarms.severity, strict=True)) == pytest.approx(
+        {"bias": 3.381071, "feature": 3.879171}
+    )

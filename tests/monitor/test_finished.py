@@ -52,7 +52,7 @@ def test_a_phase_is_judged_when_it_ends():
     normal, fresh = generated(0, 80, 20, phases=1, latents=1, noise=1.0)
     monitor, course = PhaseMonitor(lags=0, boundaries=[70, 150]).fit(normal), normal.mean(axis=0)
     fresh[:, 2, :70] = course[2, :70] + 0.2 * (fresh[:, 2, :70] - course[2, :70])
-    alarms = monitor.alarms(fresh[:, :, :75]).query("kind == 'profile'")
+    alarms = monitor.alarms(fresh[:, :, :75]).query("kind in ('profile', 'feature')")
     assert len(alarms) >= 16 and set(alarms.raised) == {71}
     assert alarms.description.str.match(r"x3 0\.\d+ times as unsteady").all()
 
@@ -98,3 +98,47 @@ def test_a_model_of_format_1_does_not_call_half_a_batch_normal():
     half = "".join((models / "batch.csv").read_text().splitlines(keepends=True)[:6])
     [batch] = result("monitor", models / "format-1-none.model", "-", "--finished", stdin=half)["batches"]
     assert batch["status"] == "unfinished"
+
+
+def test_an_erratic_variable_blunts_no_other():
+    """The first one bursts in a fifth of the batches. The others step under offsets, which only `change` sees."""
+    caught = []
+    for seed in range(3):
+        rng, (batches, within) = np.random.default_rng(seed), wandering(seed, 100, "offsets", 4)
+        bursts = np.zeros((100, 1, batches.shape[2]))
+        for burst in bursts[::5, 0]:
+            burst[rng.integers(20, 130) :][:6] = 10 ** rng.uniform(0.7, 1.5)
+        faulty, _ = stepped_within(batches[60:], within, seed)
+        calm = np.zeros_like(bursts[60:])
+        monitor = PhaseMonitor(keep_batches="all").fit(beside(batches[:60], bursts[:60], rng))
+        caught.append(monitor.predict(beside(faulty, calm, rng)).mean())
+    assert np.mean(caught) >= 0.9
+
+
+def beside(batches, first, rng):
+    return np.concatenate([first + rng.normal(size=first.shape), batches], axis=1)
+
+
+def test_a_peak_is_judged_by_its_own_side_of_a_skewed_spread():
+    """Normal peaks are often far above 20, and never below it."""
+    rng, bump = np.random.default_rng(0), np.exp(-(np.linspace(-12, 12, 80) ** 2))
+
+    def with_peaks(peaks):
+        return rng.normal(0, 0.1, (len(peaks), 2, 80)) + peaks[:, None, None] * [bump, 0 * bump]
+
+    monitor = PhaseMonitor(1, keep_batches="all").fit(with_peaks(20 + rng.exponential(5, 200)))
+    alarms = monitor.alarms(with_peaks(np.full(20, 15.0))).query("kind == 'feature'")
+    assert alarms.batch.nunique() >= 18 and alarms.description.str.match(r"x1 .* below normal").all()
+    assert monitor.predict(with_peaks(20 + rng.exponential(5, 200))).mean() <= 0.07
+
+
+def test_an_aborted_batch_alarms_though_a_few_normal_ones_are_as_short():
+    rng = np.random.default_rng(0)
+
+    def ramps(lengths):
+        return [np.column_stack([np.arange(n) + rng.normal(0, 0.3, n), rng.normal(size=n)]) for n in lengths]
+
+    lengths = np.where(np.arange(200) % 70 == 5, 76, rng.normal(100, 5, 200).round().astype(int))
+    monitor = PhaseMonitor(1, keep_batches="all", align="indicator", indicator="x1").fit(ramps(lengths))
+    assert monitor.predict(ramps([76] * 20), finished=True).all()
+    assert monitor.predict(ramps(rng.normal(100, 5, 100).round().astype(int)), finished=True).mean() <= 0.07

@@ -43,8 +43,9 @@ def long_batches(tmp_path_factory):
 
 def test_the_alarm_charts_match_their_slow_twin(long_batches):
     baseline, values = long_batches
-    charts = Charts(baseline).read(on_the_clock(values, np.arange(600))).charts
-    np.testing.assert_allclose(charts[:6, :, 0].T, alarm_charts(baseline, values), rtol=1e-7, atol=1e-9)
+    kinds = ("sudden", "shift", "offset", "mismatch", "stuck", "bias", "change")
+    charts = Charts(baseline, kinds=kinds).read(on_the_clock(values, np.arange(600))).charts
+    np.testing.assert_allclose(charts[:, :, 0].T, alarm_charts(baseline, values), rtol=1e-7, atol=1e-9)
 
 
 @given(cuts=st.sets(st.integers(1, 599), max_size=40))

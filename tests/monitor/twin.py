@@ -41,7 +41,7 @@ def reconstruction(x, index, columns):
 
 
 def alarm_charts(baseline, values):
-    """Rows × (sudden, shift, offset, mismatch, stuck, change) for samples × variables that keep to the clock."""
+    """Rows × (sudden, shift, offset, mismatch, stuck, bias, change) for samples × variables that keep to the clock."""
     size, depth = baseline.variables, baseline.lags + 1
     z = (values - baseline.scalings[0].mean) / baseline.scalings[0].scale
     z = np.where(abs(z) > 10, np.sign(z) * 10 * (1 + np.log(abs(z) / 10)), z)
@@ -57,7 +57,10 @@ def alarm_charts(baseline, values):
         held = (values[sample] == values[sample - 1]) & (sample > 0)
         stuck = np.where(held, stuck + baseline.surprise[phase] / 256, 0)
         shift = seen @ baseline.slow_precision[phase] @ seen
-        charts.append([min(distances[-3:]), shift, max(slow**2), max(mismatch), max(stuck)])
+        bias = np.array([reconstruction(seen, baseline.slow_precision[phase], [variable]) for variable in range(size)])
+        own = {"offset": slow**2, "stuck": stuck, "bias": bias}
+        offset, held_on, biased = (max(chart / baseline.slack[kind]) for kind, chart in own.items())
+        charts.append([min(distances[-3:]), shift, offset, max(mismatch), held_on, biased])
     return np.column_stack([charts, change_chart(baseline, z * baseline.scalings[0].scale)])
 
 
@@ -75,7 +78,8 @@ def change_chart(baseline, away):
             known = seen * (weight * (1 - weight) ** np.arange(len(before))[::-1] @ ~np.ma.getmaskarray(before))
             own = completed((latest - earlier).filled(np.nan) * np.sqrt(known) / scale[window], precision)
             in_line = np.array([reconstruction(own, precision, [variable]) for variable in range(len(own))])
-            chart[row] = max(chart[row], *own**2, *np.minimum(in_line, 4 * own**2))
+            of_each = np.maximum(own**2, np.minimum(in_line, 4 * own**2))
+            chart[row] = max(chart[row], *of_each / baseline.slack["change"])
     return chart
 
 

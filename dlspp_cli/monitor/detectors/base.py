@@ -8,7 +8,7 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
-from dlspp_cli.monitor.signals import Signals
+from dlspp_cli.monitor.signals import Signals, highest
 
 #: A variable is out of its band at this many deviations.
 OUT_OF_BAND = 2.5
@@ -20,6 +20,10 @@ class Reading(NamedTuple):
 
     chart: Floats
     evidence: Floats
+
+    @classmethod
+    def of_nothing(cls, signals: Signals) -> "Reading":
+        return cls(np.zeros(signals.t2.shape), np.zeros(signals.values.shape))
 
 
 class Past(NamedTuple):
@@ -65,10 +69,14 @@ class Diagnosis(NamedTuple):
 class Detector(ABC):
     """Follows a stack of so many `members`. It must give the same bits however the rows are cut or stacked."""
 
+    #: Of the alarms that it raises.
+    kind: ClassVar[str]
     #: However quiet the normal batches were, no alarm is raised below this.
     least_threshold: ClassVar[float] = 1.0
     #: Its part in the false alarms. Those that catch the subtlest faults gain most from a larger one.
     weight: ClassVar[float] = 1.0
+    #: A part of the false alarms that it may have before the rest is divided, in place of a weight.
+    first_claim: ClassVar[float] = 0.0
     #: Whether the chart is the evidence of one variable, which its alarm must then name first.
     of_one_variable: ClassVar[bool] = False
 
@@ -81,7 +89,7 @@ class Detector(ABC):
 
     def finish(self, last: Signals) -> Reading:
         """One more reading at the `last` rows, once the batches are known to be complete."""
-        return Reading(np.zeros(last.t2.shape), np.zeros(last.values.shape))
+        return Reading.of_nothing(last)
 
     def diagnose(self, past: Past, at: At, blame: Floats) -> Diagnosis:
         """Of an alarm in the last reading, given each variable's part in the charts."""
@@ -99,6 +107,26 @@ class Detector(ABC):
     def cause(self, past: Past, variable: int, lasted: int) -> Cause:
         """What is wrong with the first variable."""
         return _off(past, variable, lasted)
+
+
+class EachVariable(Detector):
+    """Has a chart for each variable, and reads the highest. Each is in units of its variable's `slack`, so that an
+    erratic variable blunts no other.
+    """
+
+    of_one_variable = True
+
+    def __init__(self, baseline: Baseline, members: int) -> None:
+        super().__init__(baseline, members)
+        self._slack = baseline.slack.get(self.kind, 1.0)
+
+    @abstractmethod
+    def charts(self, signals: Signals) -> Floats:
+        """Of the next rows, as rows × members × variables."""
+
+    def read(self, signals: Signals) -> Reading:
+        evidence = self.charts(signals) / self._slack
+        return Reading(highest(evidence), evidence)
 
 
 def _by_movement(blame: Floats, rows: Past) -> Floats:

@@ -2,26 +2,27 @@
 
 import numpy as np
 
+from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.contrasts import Contrasts
-from dlspp_cli.monitor.detectors.base import Cause, Detector, Past, Reading
-from dlspp_cli.monitor.signals import Signals, highest
+from dlspp_cli.monitor.detectors.base import Cause, EachVariable, Past
+from dlspp_cli.monitor.signals import Signals
 
 #: A step is sought among this many rows, and its size measured against as many before it.
 _ROWS = 30
 _MOST_GAIN = 4.0
 
 
-class Change(Detector):
+class Change(EachVariable):
+    kind = "change"
     least_threshold = 16.0
     weight = 4.0
-    of_one_variable = True
 
     def __init__(self, baseline: Baseline, members: int) -> None:
         super().__init__(baseline, members)
         self._contrasts = Contrasts()
 
-    def read(self, signals: Signals) -> Reading:
+    def charts(self, signals: Signals) -> Floats:
         norm, by_phase, evidence = self.baseline.contrasts, signals.by_phase, np.zeros(signals.values.shape)
         assert norm is not None
         for window, contrasts in enumerate(self._contrasts(signals.scores * signals.scale, signals.ticks)):
@@ -33,7 +34,7 @@ class Change(Detector):
             np.maximum(evidence, np.square(own, out=own), out=evidence)
             own *= _MOST_GAIN
             np.maximum(evidence, np.minimum(np.square(in_line, out=in_line), own, out=own), out=evidence)
-        return Reading(highest(evidence), evidence)
+        return evidence
 
     def rows_since_onset(self, past: Past, variable: int) -> int:
         return super().rows_since_onset(past.latest(_ROWS), variable)

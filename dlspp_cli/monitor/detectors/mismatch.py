@@ -11,6 +11,7 @@ _WEIGHT, _CLIP = 0.08, 16.0
 
 
 class Mismatch(Detector):
+    kind = "mismatch"
     weight = 4.0
 
     def __init__(self, baseline: Baseline, members: int) -> None:

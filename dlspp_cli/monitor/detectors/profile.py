@@ -5,21 +5,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.detectors.base import OUT_OF_BAND, At, Cause, Detector, Diagnosis, Past, Reading, foremost
-from dlspp_cli.monitor.norm import Distance
+from dlspp_cli.monitor.norm import Distance, Norm
 from dlspp_cli.monitor.profile import Check
 from dlspp_cli.monitor.signals import Signals
 from dlspp_cli.monitor.views import Entry, View, part_ends
 
 
 class ProfileDistance(Detector):
+    kind = "profile"
     least_threshold = 4.0
-    weight = 10.0
-    #: It judges the views that start with this feature.
-    judged: ClassVar[str] = "level"
+    weight = 4.0
+    #: It judges the views that start with one of these features.
+    judged: ClassVar[tuple[str, ...]] = ("level",)
 
     def __init__(self, baseline: Baseline, members: int) -> None:
         super().__init__(baseline, members)
@@ -30,9 +31,9 @@ class ProfileDistance(Detector):
         self._groups, self._judged = signals.groups, []
         chart, evidence = np.zeros(signals.t2.shape), np.zeros(signals.values.shape)
         for check in signals.checks:
-            if check.view.features[0] == self.judged:
+            if check.view.features[0] in self.judged:
                 places = check.rows, np.arange(len(check.rows))
-                distance = self.baseline.norms[check.number].distance(check.values, signals.groups[places])
+                distance = self._distance(self.baseline.norms[check.number], check.values, signals.groups[places])
                 heights, own = distance.size**2 * check.due, self._evidence(check.view, distance)
                 farther = heights > chart[places]
                 own *= (heights / np.maximum(own.max(axis=1), 1e-300))[:, None]
@@ -64,6 +65,9 @@ class ProfileDistance(Detector):
         group = int(self._groups[row, member])
         return Diagnosis(lasted, blame, [self._cause(entries[place], distance, place, group) for place in places])
 
+    def _distance(self, norm: Norm, values: Floats, groups: Ints) -> Distance:
+        return norm.distance(values, groups)
+
     def _evidence(self, view: View, distance: Distance) -> Floats:
         """Of each variable."""
         shape = len(view.features), self.baseline.variables, len(view.parts)
@@ -85,5 +89,15 @@ class ProfileDistance(Detector):
 class Extremes(ProfileDistance):
     """The highest and lowest values have a chart of their own, as spikes give them a heavier tail."""
 
-    weight = 4.0
-    judged = "highest"
+    kind = "extreme"
+    judged = ("highest",)
+
+
+class Feature(ProfileDistance):
+    """The one feature that is furthest out in its own tail. A distance dilutes that, and knows no skew."""
+
+    kind = "feature"
+    judged = ("level", "highest")
+
+    def _distance(self, norm: Norm, values: Floats, groups: Ints) -> Distance:
+        return norm.furthest(values, groups)

@@ -4,23 +4,22 @@ import numpy as np
 
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.monitor.baseline import PARTS_OF_NAT, Baseline
-from dlspp_cli.monitor.detectors.base import At, Cause, Detector, Diagnosis, Past, Reading
+from dlspp_cli.monitor.detectors.base import At, Cause, Diagnosis, EachVariable, Past
 from dlspp_cli.monitor.filters import Streak
-from dlspp_cli.monitor.signals import Signals, highest
+from dlspp_cli.monitor.signals import Signals
 
 
-class Stuck(Detector):
+class Stuck(EachVariable):
+    kind = "stuck"
     least_threshold = 14.0  # odds of a million to one
-    of_one_variable = True
 
     def __init__(self, baseline: Baseline, members: int) -> None:
         super().__init__(baseline, members)
         self._streak, self._values = Streak(), np.empty(0)
 
-    def read(self, signals: Signals) -> Reading:
+    def charts(self, signals: Signals) -> Floats:
         self._values = signals.values
-        surprise = self._streak(signals.repeats, self.baseline.surprise.take(signals.phases, axis=0)) / PARTS_OF_NAT
-        return Reading(highest(surprise), surprise)
+        return self._streak(signals.repeats, self.baseline.surprise.take(signals.phases, axis=0)) / PARTS_OF_NAT
 
     def rows_since_onset(self, past: Past, variable: int) -> int:
         """Back to the first repeat."""

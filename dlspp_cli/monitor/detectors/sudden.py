@@ -13,6 +13,8 @@ _ROWS_RUNNING = 3
 
 
 class Sudden(Detector):
+    kind = "sudden"
+
     def __init__(self, baseline: Baseline, members: int) -> None:
         super().__init__(baseline, members)
         self._recent = Lagged(_ROWS_RUNNING - 1)
