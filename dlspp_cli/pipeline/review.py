@@ -14,7 +14,7 @@ from dlspp_cli.pipeline.partition import phases_or_whole
 from dlspp_cli.prepare.standardize import cell_moments
 from dlspp_cli.review.course import choose_examples
 from dlspp_cli.review.likeness import Likeness
-from dlspp_cli.review.reasons import Reason, duration_reason, variable_reason
+from dlspp_cli.review.reasons import Reason, duration_reason, peak_reason, variable_reason
 from dlspp_cli.review.verdicts import FEWEST, Verdicts
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, counted
@@ -111,11 +111,19 @@ class Review:
         course = examples.mean(axis=0)
         values, reasons = course + without_gaps((self.history.aligned_values(name) - course)[None])[0], []
         for finding in self.verdicts.findings(place)[:_MOST_REASONS]:
-            start, end = finding.span
+            peak = next(
+                (one for one in self.verdicts.peaks if (one.kind, one.variable) == (finding.kind, finding.variable)),
+                None,
+            )
+            start, end = (peak.start, peak.end) if peak else finding.span
             finding = finding._replace(span=(int(start * stretch), min(int(np.ceil(end * stretch)), self.ends[-1])))
             if finding.variable is None:
                 durations, own = self.features.durations, self.features.names.index(name)
                 reasons.append(duration_reason(finding, durations[own], durations[self._members[group]], self.ends))
+            elif peak:
+                heights, variable = self.verdicts.peaks[peak], screened.batches.variables[peak.variable]
+                normal = heights[~self.verdicts.abnormal & (self.verdicts.groups == self.verdicts.groups[place])]
+                reasons.append(peak_reason(finding, variable, float(heights[place]), normal, self.ends))
             elif (variable := screened.batches.variables[finding.variable]) in variables:
                 column = variables.index(variable)
                 reasons.append(variable_reason(finding, variable, values[column], examples[:, column], self.ends))

@@ -11,6 +11,7 @@ from dlspp_cli.maths.arrays import Floats, Ints, median
 from dlspp_cli.prepare.standardize import require_squarable
 from dlspp_cli.review.course import Course, choose_examples, learn_course, resolution_of
 from dlspp_cli.review.groups import find_groups
+from dlspp_cli.review.peaks import Peak, measure_peaks
 from dlspp_cli.review.windows import Windows
 from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.parallel import spread
@@ -22,6 +23,7 @@ WILD = 10.0
 _FAR = 6.0
 #: However alike the batches are, a measure is taken to vary by this much. Levels count in the rows' deviations.
 _WHOLE_LEVEL_FLOOR, _LEVEL_FLOOR, _SPREAD_FLOOR, _REPEATS_FLOOR, _DURATION_FLOOR = 0.1, 0.25, 0.1, 0.1, 0.02
+_PEAK_FLOOR = 0.4
 #: A rounded reading can sit on either of two values all batch long, so a level varies by this share of a step.
 _ROUNDING = 0.35
 #: Spreads are compared by their logarithms, after adding these, so that a rise from next to nothing counts for little.
@@ -56,13 +58,14 @@ class Measure:
 class Measured(NamedTuple):
     """`wild` has, for each batch with wild values, their flat places in its variables × samples.
 
-    `resolution` is the step that each variable is rounded to.
+    `resolution` is the step that each variable is rounded to, and `peaks` has each batch's heights.
     """
 
     measures: list[Measure]
     groups: Ints
     wild: dict[int, Ints]
     resolution: Floats
+    peaks: dict[Peak, Floats]
 
 
 class _Sums(NamedTuple):
@@ -94,7 +97,10 @@ def measure_batches(aligned: Aligned) -> Measured:
     rounding = windows.means(resolution[:, None] / course.scale)
     measurer = _Measurer(course, windows, course.deviations(examples, groups[chosen]), rounding)
     sums, wild = measurer.measure_all(cube, groups)
-    return Measured([*_measures(sums, windows, rounding), *_durations(aligned, windows)], groups, wild, resolution)
+    deviation = median(course.scale.T)
+    peaks = measure_peaks(aligned, course.centres[np.bincount(groups).argmax()], deviation)
+    measures = _measures(sums, windows, rounding) + _of_peaks(peaks, deviation, resolution, cube.samples)
+    return Measured(measures + _durations(aligned, windows), groups, wild, resolution, peaks)
 
 
 def _require_room(cube: Cube, windows: Windows) -> None:
@@ -180,6 +186,16 @@ def _measures(sums: _Sums, windows: Windows, rounding: Floats) -> list[Measure]:
         spread_of("mismatch", sums.unexplained, _LEAST_UNEXPLAINED_VARIANCE),
         Measure("stuck", windows.over_runs(sums.repeats), np.maximum(by_chance, _REPEATS_FLOOR), runs, signed=False),
     ]
+
+
+def _of_peaks(peaks: dict[Peak, Floats], deviation: Floats, resolution: Floats, samples: int) -> list[Measure]:
+    """One for each kind of peak that there is. A variable without one has 0."""
+    values: dict[str, Floats] = {}
+    for (kind, variable, *_), heights in peaks.items():
+        own = values.setdefault(kind, np.zeros((len(heights), len(deviation), 1)))
+        own[:, variable, 0] = ((heights - median(heights)) / deviation[variable]).clip(-1e30, 1e30)
+    floor = np.maximum(_ROUNDING * resolution / deviation, _PEAK_FLOOR)[:, None]
+    return [Measure(kind, own, floor, [(0, samples)]) for kind, own in values.items()]
 
 
 def _durations(aligned: Aligned, windows: Windows) -> list[Measure]:

@@ -18,11 +18,11 @@ _CLEARER = 1.5
 
 @dataclass(frozen=True)
 class Reason:
-    """`observed` and `usual` are a level, a spread or a duration, as `kind` says, over the samples `start` to `end`.
+    """`observed` and `usual` are a level, spread, peak or duration, as `kind` says, in the samples `start` to `end`.
 
     `deviation` is that of the normal batches, and `also_in` has the other phases in which the same is plain. The kinds
     "level" and "stuck" are plain by themselves; "out of line" is a level and "mismatch" a spread that does not go with
-    the other variables or with the rest of the batch.
+    the other variables or with the rest of the batch. A peak is "highest" or "lowest".
     """
 
     phase: int
@@ -77,3 +77,10 @@ def duration_reason(finding: Finding, durations: Floats, normal: Floats, ends: S
     phase = max(overlapping, key=lambda phase: np.sign(finding.size) * (durations[phase] - usual[phase]))
     numbers = float(durations[phase]), float(usual[phase]), float(deviation[phase])
     return Reason(phase + 1, None, *numbers, "duration", phases[phase][0] + 1, phases[phase][1])
+
+
+def peak_reason(finding: Finding, variable: str, height: float, normal: Floats, ends: Ends) -> Reason:
+    """From a peak's `height` in the batch, and in the `normal` batches."""
+    phase = int(np.searchsorted(ends, sum(finding.span) // 2, "right"))
+    start, end = spans(ends)[phase]
+    return Reason(phase + 1, variable, height, float(normal.mean()), float(normal.std()), finding.kind, start + 1, end)

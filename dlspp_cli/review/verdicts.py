@@ -1,49 +1,31 @@
-"""Scores and verdicts.
-
-Bad batches that are alike hide each other, so the model starts from the most central batches alone. It takes the
-others in only where it finds them clearly normal.
-"""
+"""Scores and verdicts, with what drift accounts for taken out."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.data.phases import even_windows
-from dlspp_cli.maths.arrays import Floats, Ints, Mask, median, quantile
-from dlspp_cli.review.course import MOST, MOST_DEVIATIONS
-from dlspp_cli.review.drift import drifting_variables, production_order, shared_with_neighbours
-from dlspp_cli.review.held_out import HeldOut
-from dlspp_cli.review.limits import student_limit, tail_limits
+from dlspp_cli.maths.arrays import Floats, Ints, Mask, median
+from dlspp_cli.review.checks import Check, check_batches, scores_of, widen
+from dlspp_cli.review.core import clearly_normal
+from dlspp_cli.review.course import MOST
+from dlspp_cli.review.drift import FARTHEST_DRIFT, Drift, drifting_variables, production_order
 from dlspp_cli.review.measures import Measure, measure_batches
+from dlspp_cli.review.peaks import Peak
 
 #: Fewer batches than this say nothing of what is normal.
 FEWEST = 5
-_CENTRAL = 0.75
-_ROUNDS = 2
-_CLEARLY_NORMAL = 0.7
 #: The model is fitted on at most this many batches, and scores the rest.
 _MOST_FITTED = 300
 _SHORTEST_RUN = 3
 #: A variable is erratic if it has wild values in this share of the batches, though they are normal.
 _ERRATIC = 0.05
 _MILD, _SHORT_CAMPAIGN = 2.0, 5
-#: A share of the batches, and how far past the usual one of those a limit is moved.
-_MANY, _BEYOND_MANY = 0.1, 1.5
-
-
-class Check(NamedTuple):
-    """One measure, judged in one way. `signed` is batches × variables, in units of the limit, at the span `worst`."""
-
-    measure: Measure
-    in_line: bool
-    signed: Floats
-    worst: Ints
 
 
 class Finding(NamedTuple):
@@ -68,6 +50,7 @@ class Verdicts:
     `wild` has the wild values of each batch that has any, as flat places in its variables × samples. Where over a
     quarter of the batches passed the limits, those were `widened`.
     `resolution` is the step that each variable is rounded to, if the batches were measured.
+    `peaks` has each batch's height at the sharp peaks of the course.
     """
 
     scores: Floats
@@ -78,6 +61,7 @@ class Verdicts:
     wild: dict[int, Ints] = field(default_factory=dict, repr=False)
     resolution: Floats | None = field(default=None, repr=False)
     widened: bool = False
+    peaks: dict[Peak, Floats] = field(default_factory=dict, repr=False)
 
     @property
     def abnormal(self) -> Mask:
@@ -120,107 +104,34 @@ def judge(aligned: Aligned) -> Verdicts:
     count, order = aligned.cube.batches, production_order(aligned.batches)
     if count < FEWEST:
         return Verdicts(np.zeros(count), np.zeros(count, np.intp), order)
-    measures, groups, wild, resolution = measure_batches(aligned)
+    measures, groups, wild, resolution, peaks = measure_batches(aligned)
     fitted = np.sort(order[even_windows(count, _MOST_FITTED)[0]])
     normal = np.zeros(count, bool)
-    normal[fitted] = _clearly_normal([measure.of(fitted) for measure in measures], groups[fitted])
-    checks = _checks(measures, groups, normal)
-    whole, in_order = measures[0], order[_scores(checks)[order] <= 1]
+    normal[fitted] = clearly_normal([measure.of(fitted) for measure in measures], groups[fitted])
+    checks = check_batches(measures, groups, normal)
+    whole, in_order = measures[0], order[scores_of(checks)[order] <= 1]
     drifting = drifting_variables(whole.values[..., 0], whole.floor[:, 0], groups, in_order)
     if drifting:
-        checks = _with_ends_moved(measures, groups, order, normal, checks)
-        checks = _milder(checks, _checks(_against_neighbours(measures, drifting, order), groups, normal))
-    if widened := bool(np.mean(_scores(checks) <= 1) < MOST):
-        checks = _widened(checks)
-    return Verdicts(_scores(checks), groups, order, drifting, checks, wild, resolution, widened)
-
-
-def _clearly_normal(measures: Sequence[Measure], groups: Ints) -> Mask:
-    normal = _central(_robust_distances(measures, groups), groups)
-    for _ in range(_ROUNDS):
-        normal = _central(_scores(_checks(measures, groups, normal, heavy_tails=False)), groups)
-    return normal | (_scores(_checks(measures, groups, normal)) <= _CLEARLY_NORMAL)
+        moved, normal = _with_ends_moved(measures, groups, order, normal, scores_of(checks))
+        checks = check_batches(measures, moved, normal, drift=Drift(order, drifting))
+    if widened := bool(np.mean(scores_of(checks) <= 1) < MOST):
+        checks = widen(checks)
+    return Verdicts(scores_of(checks), groups, order, drifting, checks, wild, resolution, widened, peaks)
 
 
 def _with_ends_moved(
-    measures: Sequence[Measure], groups: Ints, order: Ints, normal: Mask, checks: list[Check]
-) -> list[Check]:
-    """Where a process drifts, batches at one end that agree as closely as normal ones are where it has moved to."""
+    measures: Sequence[Measure], groups: Ints, order: Ints, normal: Mask, scores: Floats
+) -> tuple[Ints, Mask]:
+    """Where a process drifts, batches at one end that agree as closely as normal ones are where it has moved to.
+
+    They become a group of their own, and normal.
+    """
     for from_end in (order, order[::-1]):
         run = np.zeros(len(order), bool)
-        run[from_end[: (_scores(checks)[from_end] <= 1).argmax()]] = True
-        if np.count_nonzero(run) >= _SHORTEST_RUN:
+        run[from_end[: (scores[from_end] <= 1).argmax()]] = True
+        if np.count_nonzero(run) >= _SHORTEST_RUN and median(scores[run]) < FARTHEST_DRIFT:
             moved = np.where(run, groups.max() + 1, groups)
-            tried = _checks(measures, moved, normal | run)
-            if np.mean(_scores(tried)[run] <= 1) >= MOST:
-                groups, checks, normal = moved, tried, normal | run
-    return checks
-
-
-def _against_neighbours(measures: Sequence[Measure], drifting: list[int], order: Ints) -> list[Measure]:
-    """Without the offsets that a batch shares with those just before or after it, in the variables that drift."""
-    offsets = np.zeros_like(measures[0].values)
-    offsets[order[:, None], drifting, 0] = shared_with_neighbours(measures[0].values[order][:, drifting, 0])
-    return [replace(each, values=each.values - offsets) if each.kind == "level" else each for each in measures]
-
-
-def _milder(checks: list[Check], others: list[Check]) -> list[Check]:
-    """For each batch, whichever of two sets of checks finds less."""
-    milder = (_scores(others) < _scores(checks))[:, None] & (_scores(checks) > 1)[:, None]
-    return [
-        own._replace(signed=np.where(milder, other.signed, own.signed), worst=np.where(milder, other.worst, own.worst))
-        for own, other in zip(checks, others, strict=True)
-    ]
-
-
-def _widened(checks: list[Check]) -> list[Check]:
-    """Most batches are normal by definition, so here some of what stands out must be usual.
-
-    That is taken to be what many batches show in one variable. The other variables keep their limits, as far as that
-    leaves most batches normal: to widen all of them would hide the gross batches too.
-    """
-    of_variables = [check for check in checks if check.measure.kind != "duration"]
-    sizes = np.max([np.abs(check.signed) for check in of_variables], axis=0)
-    factors = [_BEYOND_MANY * median(own[own > 1]) if np.mean(own > 1) >= _MANY else 1.0 for own in sizes.T]
-    checks = [
-        check if check.measure.kind == "duration" else check._replace(signed=check.signed / factors) for check in checks
-    ]
-    rest = max(float(quantile(_scores(checks), MOST)), 1.0)
-    return [check._replace(signed=check.signed / rest) for check in checks]
-
-
-def _robust_distances(measures: Sequence[Measure], groups: Ints) -> Floats:
-    """A first ranking, by medians and quantiles alone."""
-    distances = []
-    for measure in measures:
-        centres = np.array([median(measure.values[groups == group]) for group in range(groups.max() + 1)])
-        away = np.abs(measure.values - centres[groups])
-        largest = (away / np.maximum(quantile(away, MOST) / MOST_DEVIATIONS, measure.floor)).max(axis=(1, 2))
-        distances.append(largest / max(float(median(largest)), 2.0))
-    return np.asarray(np.max(distances, axis=0))
-
-
-def _central(scores: Floats, groups: Ints) -> Mask:
-    """The lowest scores of all, with at least half of each group."""
-    central: Mask = scores <= np.sort(scores)[ceil(_CENTRAL * len(scores)) - 1]
-    for members in groups == np.arange(groups.max() + 1)[:, None]:
-        central |= members & (scores <= np.sort(scores[members])[np.count_nonzero(members) // 2])
-    return central
-
-
-def _checks(measures: Sequence[Measure], groups: Ints, normal: Mask, heavy_tails: bool = True) -> list[Check]:
-    held_out, checks = HeldOut(groups, normal), []
-    for measure in measures:
-        least = student_limit(measure.floor.size, held_out.freedom)
-        for in_line in [False] * measure.alone + [True] * measure.in_line:
-            errors = (held_out.in_line if in_line else held_out.alone)(measure.values, measure.floor)
-            errors = errors if measure.signed else errors.clip(0)
-            worst = np.abs(errors).argmax(axis=2)
-            signed = np.take_along_axis(errors, worst[..., None], axis=2)[..., 0]
-            limits = tail_limits(np.abs(signed), least) if heavy_tails else least
-            checks.append(Check(measure, in_line, signed / limits, worst))
-    return checks
-
-
-def _scores(checks: Sequence[Check]) -> Floats:
-    return np.asarray(np.max([np.abs(check.signed).max(axis=1) for check in checks], axis=0))
+            tried = scores_of(check_batches(measures, moved, normal | run))
+            if np.mean(tried[run] <= 1) >= MOST:
+                groups, scores, normal = moved, tried, normal | run
+    return groups, normal

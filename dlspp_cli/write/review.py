@@ -13,6 +13,8 @@ _SENTENCES = {
     "out of line": "{name} {observed} (usually {usual}) is out of line with the rest of the batch",
     "spread": "{name} varies by {observed}, usually by {usual}",
     "mismatch": "{name} does not move with the other variables; it varies by {observed}, usually by {usual}",
+    "highest": "{name} peaks at {observed}, usually at {usual}",
+    "lowest": "{name} dips to {observed}, usually to {usual}",
     "stuck": "{name} is stuck, at {observed} on average; usually {usual}",
 }
 

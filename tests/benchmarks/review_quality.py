@@ -30,7 +30,7 @@ def compared(draws):
 
 
 def plants():
-    for name, normal, bad in (("etch", 80, 20), ("wafer", 135, 15), ("indpensim", 90, 10)):
+    for name, normal, bad in (("etch", 80, 20), ("wafer", 135, 15), ("indpensim", 90, 10), ("screw", 270, 30)):
         yield {"history": f"{name}, {normal} + {bad}"} | compared(
             plant_mix(name, seed, normal, bad) for seed in range(DRAWS)
         )
