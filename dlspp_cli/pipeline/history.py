@@ -21,6 +21,7 @@ from dlspp_cli.read.load import as_batches
 from dlspp_cli.read.settings import ReadSettings
 from dlspp_cli.read.spelling.names import fold, require
 from dlspp_cli.read.steps import without_step
+from dlspp_cli.review.checks import NOT_FAR
 from dlspp_cli.review.course import choose_examples, resolution_of
 from dlspp_cli.review.settings import ScreenSettings
 from dlspp_cli.review.verdicts import Finding, Verdicts, judge
@@ -33,7 +34,7 @@ from dlspp_cli.search.settings import SearchSettings
 _RARELY = 0.025
 #: A length that is asked for may differ by this share from the one that uneven batches align to by themselves.
 _STRETCH = 0.2
-_FEW, _NOT_FAR = 0.08, 3.0
+_FEW = 0.08
 _NAMED = 12
 _WORDS = {"spread": "unsteady", "mismatch": "out of line", "stuck": "stuck"}
 
@@ -102,7 +103,7 @@ class History:
         names, certain = self.screened.batches.names, set(self.set_aside) - set(self.doubtful)
         hidden = len(self.wild) * self._rarely_wild
         if self.verdicts is not None and len(certain) <= _FEW * len(names):
-            hidden += int(np.count_nonzero(np.isin(names, list(certain)) & (self.verdicts.scores < _NOT_FAR)))
+            hidden += int(np.count_nonzero(np.isin(names, list(certain)) & (self.verdicts.scores < NOT_FAR)))
         return hidden / len(names)
 
     @cached_property

@@ -14,8 +14,8 @@ from dlspp_cli.review.measures import Measure
 
 #: A share of the batches, and how far past the usual one of those a limit is moved.
 _MANY, _BEYOND_MANY = 0.1, 1.5
-#: Up to this many times the limit, what many batches show is the first to be taken for normal.
-_MILD = 3.0
+#: Up to this many times the limit, what stands out may be the far end of what is normal.
+NOT_FAR = 3.0
 
 
 class Check(NamedTuple):
@@ -30,7 +30,7 @@ class Check(NamedTuple):
 def check_batches(
     measures: Sequence[Measure], groups: Ints, normal: Mask, heavy_tails: bool = True, drift: Drift | None = None
 ) -> list[Check]:
-    """By a model of the `normal` ones."""
+    """By a model of the `normal` ones. A `drift` moves only the first measure, the level of the whole batch."""
     held_out, checks = HeldOut(groups, normal), []
     for measure in measures:
         least = student_limit(measure.floor.size, held_out.freedom)
@@ -39,7 +39,7 @@ def check_batches(
             errors = errors if measure.signed else errors.clip(0)
             signed, worst = _worst(errors)
             limits = tail_limits(np.abs(signed), least) if heavy_tails else np.full(errors.shape[1], least)
-            if drift and measure.kind == "level":
+            if drift and measure is measures[0]:
                 signed, worst = _worst(drift.taken_from(errors, limits, in_line))
             checks.append(Check(measure, in_line, signed / limits, worst))
     return checks
@@ -62,7 +62,7 @@ def widen(checks: list[Check]) -> list[Check]:
     while (of_all := float(quantile(scores_of(checks), MOST))) > 1:
         sizes = np.max([np.abs(check.signed) for check in checks if check.measure.kind != "duration"], axis=0)
         of_each = np.array([median(own[own > 1]) if np.mean(own > 1) >= _MANY else np.inf for own in sizes.T])
-        if max(of_all, _MILD) <= of_each.min():
+        if max(of_all, NOT_FAR) <= of_each.min():
             return [check._replace(signed=check.signed / of_all) for check in checks]
         factors = np.where(of_each == of_each.min(), _BEYOND_MANY * of_each, 1.0)
         checks = [

@@ -193,7 +193,7 @@ def _of_peaks(peaks: dict[Peak, Floats], deviation: Floats, resolution: Floats, 
     values: dict[str, Floats] = {}
     for (kind, variable, *_), heights in peaks.items():
         own = values.setdefault(kind, np.zeros((len(heights), len(deviation), 1)))
-        own[:, variable, 0] = ((heights - median(heights)) / deviation[variable]).clip(-1e30, 1e30)
+        own[:, variable, 0] = _FAR * np.arcsinh((heights - median(heights)) / deviation[variable] / _FAR)
     floor = np.maximum(_ROUNDING * resolution / deviation, _PEAK_FLOOR)[:, None]
     return [Measure(kind, own, floor, [(0, samples)]) for kind, own in values.items()]
 

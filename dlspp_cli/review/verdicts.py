@@ -11,7 +11,7 @@ import numpy as np
 from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.data.phases import even_windows
 from dlspp_cli.maths.arrays import Floats, Ints, Mask, median
-from dlspp_cli.review.checks import Check, check_batches, scores_of, widen
+from dlspp_cli.review.checks import NOT_FAR, Check, check_batches, scores_of, widen
 from dlspp_cli.review.core import clearly_normal
 from dlspp_cli.review.course import MOST
 from dlspp_cli.review.drift import FARTHEST_DRIFT, Drift, drifting_variables, production_order
@@ -25,7 +25,7 @@ _MOST_FITTED = 300
 _SHORTEST_RUN = 3
 #: A variable is erratic if it has wild values in this share of the batches, though they are normal.
 _ERRATIC = 0.05
-_MILD, _SHORT_CAMPAIGN = 2.0, 5
+_SHORT_CAMPAIGN = 5
 
 
 class Finding(NamedTuple):
@@ -68,16 +68,19 @@ class Verdicts:
         return self.scores > 1
 
     def doubtful(self, samples: int) -> list[int]:
-        """The abnormal batches that may be normal extremes: those that stand out most in an erratic variable, and
-        mild ones that follow each other with the same variable, as in a short campaign.
+        """The abnormal batches that are not far out, and may be normal extremes: those that stand out most in an
+        erratic variable, and those that follow each other with the same variable, as in a short campaign. A campaign
+        keeps the variables in line with each other, where a lasting fault does not.
         """
         normal = [places for batch, places in self.wild.items() if not self.abnormal[batch]]
         counts = Counter(variable for places in normal for variable in set((places // samples).tolist()))
         erratic = {variable for variable, count in counts.items() if count >= _ERRATIC * len(self.scores)}
-        foremost = {batch: self.findings(batch)[0].variable for batch in np.flatnonzero(self.abnormal).tolist()}
+        near = np.flatnonzero(self.abnormal & (self.scores < NOT_FAR)).tolist()
+        foremost = {batch: self.findings(batch)[0].variable for batch in near}
         found = {batch for batch, variable in foremost.items() if variable in erratic}
-        mild = {batch: variable for batch, variable in foremost.items() if self.scores[batch] < _MILD}
-        for variable, run in groupby(self.order.tolist(), mild.get):
+        in_line = scores_of([check for check in self.checks if check.in_line]) <= 1
+        of_campaign = {batch: variable for batch, variable in foremost.items() if in_line[batch]}
+        for variable, run in groupby(self.order.tolist(), of_campaign.get):
             if variable is not None and len(members := list(run)) >= _SHORT_CAMPAIGN:
                 found.update(members)
         return sorted(found)

@@ -15,7 +15,7 @@ from tests.histories import KINDS, generated_history, labelled, normal_batches, 
 DRAWS = 5
 
 
-def compared(draws):
+def compared(draws, finished=False):
     """Monitors of the clean history, of the mixed one, and of the mixed one unscreened."""
     rows = []
     for (batches, bad), fresh, faulty in draws:
@@ -23,17 +23,18 @@ def compared(draws):
         clean = clean if isinstance(batches, list) else batches[~bad]
         mixed = PhaseMonitor().fit(batches)
         others = (PhaseMonitor(keep_batches="all").fit(history) for history in (clean, batches))
-        rows.append([*(model.predict(faulty).mean() for model in (*others, mixed)), mixed.predict(fresh).mean()])
+        tests = [*((model, faulty) for model in (*others, mixed)), (mixed, fresh)]
+        rows.append([model.predict(some, finished=finished).mean() for model, some in tests])
     clean, unscreened, mixed, false = np.mean(rows, axis=0)
     shares = {"clean": clean, "unscreened": unscreened, "screened": mixed, "screened / clean": mixed / clean}
     return {name: f"{share:.0%}" for name, share in shares.items()} | {"false alarms": f"{false:.1%}"}
 
 
 def plants():
+    """Screw runs are judged as finished, since their faults lie in how they end."""
     for name, normal, bad in (("etch", 80, 20), ("wafer", 135, 15), ("indpensim", 90, 10), ("screw", 270, 30)):
-        yield {"history": f"{name}, {normal} + {bad}"} | compared(
-            plant_mix(name, seed, normal, bad) for seed in range(DRAWS)
-        )
+        draws = (plant_mix(name, seed, normal, bad) for seed in range(DRAWS))
+        yield {"history": f"{name}, {normal} + {bad}"} | compared(draws, finished=name == "screw")
 
 
 def generated():

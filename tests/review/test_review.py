@@ -6,7 +6,7 @@ import pytest
 
 from dlspp_cli import BatchReviewer, PhaseMonitor, PhasePartitioner, read_batches
 from tests.faults import generated
-from tests.histories import KINDS, generated_history, labelled, normal_batches
+from tests.histories import KINDS, generated_history, labelled, normal_batches, plant_mix
 from tests.support import SAMPLES, reference, refusal, result, run
 
 MIXED = (SAMPLES / "fermenter.csv", SAMPLES / "faulty.csv")
@@ -190,3 +190,9 @@ def test_a_sharp_peak_is_judged_by_its_height_wherever_it_comes(side, words):
     table = BatchReviewer(1).fit(batches).batches_.query("abnormal")
     assert sorted(table.batch.astype(int)) == [4, 14, 24, 34]
     assert table.reasons.str.match(rf"phase 1: x2 {words} -?2[34]\.\d+, usually \w+ -?(29|30)\.").all()
+
+
+def test_a_mild_fault_that_lasted_does_not_blind_the_monitor():
+    """The abnormal wafers follow each other, as a campaign's do."""
+    (batches, _), _, faulty = plant_mix("wafer", 1, 135, 15)
+    assert PhaseMonitor().fit(batches).predict(faulty).mean() >= 0.8
