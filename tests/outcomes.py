@@ -64,23 +64,41 @@ def planted_uneven(seed, batches=80):
     """On warped clocks, with gaps. The stretch is where the driver's phase usually lies."""
     rng = np.random.default_rng([seed, 4])
     runs, ends = warped_batches(seed, batches, samples=120)
-    edges = np.column_stack([np.zeros(batches, int), ends, list(map(len, runs))])
-    variable, phase, direction = rng.integers(6), rng.integers(4), int(rng.choice([-1, 1]))
-    offsets = rng.normal(size=batches) * 0.03 * (np.nanmax(runs[0][:, variable]) - np.nanmin(runs[0][:, variable]))
+    cause = with_offsets(rng, runs, ends, rng.integers(6))
+    return cause._replace(outcomes=with_noise(rng, cause.outcomes, cause.direction))
+
+
+def planted_pair(seed, batches=80, shares=(0.5, 0.25)):
+    """Two drivers of one outcome, in different variables of uneven batches. They explain these `shares` of it."""
+    rng = np.random.default_rng([seed, 5])
+    runs, ends = warped_batches(seed, batches, samples=120)
+    causes = [with_offsets(rng, runs, ends, variable) for variable in rng.permutation(6)[:2]]
+    effects = [cause.direction * cause.outcomes / cause.outcomes.std() for cause in causes]
+    outcomes = 20 + np.sqrt([*shares, 1 - sum(shares)]) @ [*effects, rng.normal(size=batches)]
+    return [cause._replace(outcomes=outcomes) for cause in causes]
+
+
+def with_offsets(rng, runs, ends, variable):
+    """Gives each run an offset of its own in one phase. Those offsets are the outcomes."""
+    edges = np.column_stack([np.zeros(len(runs), int), ends, list(map(len, runs))])
+    phase, direction = rng.integers(4), int(rng.choice([-1, 1]))
+    offsets = rng.normal(size=len(runs)) * 0.03 * (np.nanmax(runs[0][:, variable]) - np.nanmin(runs[0][:, variable]))
     for run, own, offset in zip(runs, edges, offsets, strict=True):
         run[own[phase] : own[phase + 1], variable] += offset
     start, end = np.median(edges[:, phase : phase + 2], axis=0).astype(int)
-    return Planted(runs, with_noise(rng, offsets, direction), f"x{variable + 1}", start, end, direction)
+    return Planted(runs, offsets, f"x{variable + 1}", start, end, direction)
 
 
 def comes_first(process, record):
-    """Whether the first driver is the planted one, in a phase that shares most of the shorter of the two stretches."""
-    if not (drivers := record["targets"][0]["drivers"]):
-        return False
-    start, end = (0, *record["boundaries"])[drivers[0]["phase"] - 1 : drivers[0]["phase"] + 1]
+    return any(is_planted(process, record, driver) for driver in record["targets"][0]["drivers"][:1])
+
+
+def is_planted(process, record, driver):
+    """Whether a driver is the planted one, in a phase that shares most of the shorter of the two stretches."""
+    start, end = (0, *record["boundaries"])[driver["phase"] - 1 : driver["phase"] + 1]
     shared = min(end, process.end) - max(start, process.start)
     within = shared > min(end - start, process.end - process.start) / 2
-    return within and (drivers[0]["variable"], drivers[0]["direction"]) == (process.variable, process.direction)
+    return within and (driver["variable"], driver["direction"]) == (process.variable, process.direction)
 
 
 def plant(name):

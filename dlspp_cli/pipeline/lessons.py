@@ -58,8 +58,11 @@ class Lessons:
         return Lesson(features, outcomes, self.design.families[:, columns])
 
 
-def gather_lessons(history: History, outcomes: Outcomes, *designs: Design) -> list[Lessons]:
-    """For each of some designs that differ in their phases. Abnormal batches stay in."""
+def gather_lessons(history: History, outcomes: Outcomes, *designs: Design, hindsight: bool = False) -> list[Lessons]:
+    """For each of some designs that differ in their phases. Abnormal batches stay in.
+
+    With `hindsight`, rows stand where the finished batch's alignment has them, which no forecast may go by.
+    """
     outcomes = outcomes.among([name for part in history.parts for name in part.batches.names])
     design, alignment = designs[0], history.normal.alignment
     wanted = {name for target in outcomes.targets for name in target.values}
@@ -70,7 +73,9 @@ def gather_lessons(history: History, outcomes: Outcomes, *designs: Design) -> li
     )
     found = {}
     for part in history.parts:
-        for rows in placed(part.batches[np.isin(part.batches.names, list(wanted))], alignment):
+        places = np.flatnonzero(np.isin(part.batches.names, list(wanted)))
+        positions = (part.positions.batch(place)[0] for place in places.tolist()) if hindsight else None
+        for rows in placed(part.batches[places], alignment, positions):
             conditions = condition_numbers(design.conditions, outcomes.conditions, rows.batch.name)
             found[rows.batch.name] = [record(each, conditions, rows) for each in designs]
             advance("Describing the batches", len(found) / len(wanted))
@@ -82,11 +87,15 @@ def gather_lessons(history: History, outcomes: Outcomes, *designs: Design) -> li
     ]
 
 
-def placed(batches: Batches, alignment: Alignment) -> Iterator[Placed]:
-    """Finished batches, each row placed from no later one."""
+def placed(batches: Batches, alignment: Alignment, positions: Iterator[Floats] | None = None) -> Iterator[Placed]:
+    """Finished batches, each row placed from no later one, or else at the nearest of its aligned `positions`."""
     batches = alignment.duration.mended(batches) if alignment.duration else batches
     for batch in with_step_numbers(batches, alignment.steps):
-        ticks, samples = alignment.follow()(batch)
+        if positions is None:
+            ticks, samples = alignment.follow()(batch)
+        else:
+            ticks, own = alignment.clock.start(alignment.samples)(batch), next(positions)
+            samples = np.searchsorted((own[:-1] + own[1:]) / 2, np.arange(len(ticks)))
         yield Placed(batch, samples, ticks)
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dlspp_cli.align.methods.open_end import PathTracker
 from dlspp_cli.data.facts import Fact
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.explain.timing import Timing
@@ -26,7 +27,7 @@ from dlspp_cli.search.settings import SearchSettings
 class Explained:
     """One target, of the batches in `names`. `by_phase` has what is known after each phase; 0 is the conditions alone.
 
-    Without the batches that it `rests_on`, R² is `r2_without`.
+    Without the batches that it `rests_on`, R² is `r2_without`. Only one with `skill` has drivers and `correlations`.
     """
 
     target: Fact
@@ -35,7 +36,7 @@ class Explained:
     forward: Tested
     skill: bool
     drivers: list[Driver]
-    correlations: Floats = field(repr=False)
+    correlations: Floats | None = field(repr=False)
     rests_on: tuple[str, ...]
     r2_without: float | None
 
@@ -73,8 +74,11 @@ def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings
     for job, tested in zip(jobs, ahead(lambda job: _test(lessons, early, targets[job[0]], job[1]), jobs), strict=True):
         tests[job] = tested
         advance("Testing the predictions", len(tests) / len(jobs))
+    # While a batch runs, an offset in one variable passes in part for a change of pace, and so shows in the others.
+    by_shape = isinstance(history.normal.alignment.tracker, PathTracker)
+    [finished] = gather_lessons(history, outcomes, design, hindsight=True) if by_shape else [lessons]
     explained = [
-        _explain(history, lessons, target, {phase: tests[place, phase] for phase in phases}, tests[place, None])
+        _explain(history, finished, target, {phase: tests[place, phase] for phase in phases}, tests[place, None])
         for place, target in enumerate(targets)
     ]
     notes = [note for note in history.normal.notes if note.kind not in ("set-aside", "wild-stretches")]
@@ -100,10 +104,14 @@ def _explain(
 ) -> Explained:
     lesson, tested, design = lessons.of(target), by_phase[max(by_phase)], lessons.design
     names = np.array([name for name in lessons.names if name in target.values])
-    candidates = Candidates.of(lesson.features, [design.features[place] for place in design.known[-1]])
-    correlations = correlation_map(candidates, lesson.outcomes, len(history.normal.batches.variables), len(design.ends))
-    skill = tested.shows_skill(len(lessons.outcomes.targets))
-    drivers = find_drivers(candidates, lesson.outcomes) if skill else []
+    skill, drivers, correlations = tested.shows_skill(len(lessons.outcomes.targets)), [], None
+    if skill:
+        candidates = Candidates.of(lesson.features, design, warped=history.normal.method == "dtw")
+        shape = len(history.normal.batches.variables), len(design.ends)
+        drivers, correlations = (
+            find_drivers(candidates, lesson.outcomes),
+            correlation_map(candidates, lesson.outcomes, *shape),
+        )
     few = tested.resting_on(np.isin(names, history.set_aside)) & skill
     without = tested.only(~few).r2 if few.any() else None
     return Explained(

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from dlspp_cli.data.phases import even_windows
-from dlspp_cli.maths.arrays import Floats, Mask, known_mean, median, running_sum
+from dlspp_cli.maths.arrays import Floats, Mask, median, running_sum
 from dlspp_cli.maths.moments import is_frozen
-from dlspp_cli.quality.design import Feature
+from dlspp_cli.quality.design import Design, Feature
+from dlspp_cli.quality.ranges import with_usual
 
 #: Kinds that an engineer can act on. The others serve only to predict.
 _NAMED = ("condition", "category", "duration", "level", "trend", "spread")
@@ -26,16 +27,21 @@ _BLOCKS = 12
 
 @dataclass(frozen=True)
 class Candidates:
-    """`scores` are standardized. For a distance from the usual value, `sides` says on which each batch lies."""
+    """`scores` are standardized. For a distance from the usual value, `sides` says on which each batch lies.
+
+    `slips` has what each score gains where time warping errs, and is 0 for batches that were not warped.
+    """
 
     features: list[Feature]
     scores: Floats
     deviations: Floats
     sides: np.ndarray
+    slips: Floats
 
     @classmethod
-    def of(cls, values: Floats, features: Sequence[Feature]) -> Self:
-        filled = np.where(np.isnan(values), np.nan_to_num(known_mean(values)), values)
+    def of(cls, values: Floats, design: Design, warped: bool) -> Self:
+        """`values` are those that are known of whole batches."""
+        filled, features = with_usual(values)[0], [design.features[place] for place in design.known[-1]]
         plain = [(feature, own) for feature, own in zip(features, filled.T, strict=True) if feature.kind in _NAMED]
         peaked = [(feature, own - median(own)) for feature, own in plain if feature.kind in _PEAKED]
         plain += _parts(filled, features)
@@ -45,19 +51,37 @@ class Candidates:
         sides[:, len(plain) :] = np.sign([away for _, away in peaked]).T
         varying = np.flatnonzero(~is_frozen(both.min(axis=0), both.max(axis=0)))
         both, named = both[:, varying], [every[place] for place in varying]
-        return cls(named, (both - both.mean(axis=0)) / both.std(axis=0), both.std(axis=0), sides[:, varying])
+        deviations, slips = both.std(axis=0), np.zeros(len(every))
+        if warped:
+            slips[: len(plain)] = [design.slip(feature) for feature, _ in plain]
+        scores = (both - both.mean(axis=0)) / deviations
+        return cls(named, scores, deviations, sides[:, varying], slips[varying] / deviations)
 
     def correlations(self, place: int) -> Floats:
         """Their sizes, with each candidate."""
         return np.asarray(np.abs(self.scores[:, place] @ self.scores) / len(self.scores))
 
-    def moving_with(self, place: int) -> Mask:
+    def near(self, place: int) -> Mask:
         """Those of its phase, and those of its variable in other phases."""
         own = self.features[place]
-        near = [
-            one.phase == own.phase or (one.column == own.column and one.phase * own.phase > 0) for one in self.features
-        ]
-        return np.asarray((self.correlations(place) >= _TOGETHER) & near)
+        return np.array(
+            [
+                one.phase == own.phase or (one.column == own.column and one.phase * own.phase > 0)
+                for one in self.features
+            ]
+        )
+
+    def moving_with(self, place: int) -> Mask:
+        return np.asarray((self.correlations(place) >= _TOGETHER) & self.near(place))
+
+    def echoes(self, place: int, other: int, outcomes: Floats) -> bool:
+        """Whether it may go with the outcomes only as a warp takes a part of the other's offset for a change of pace.
+
+        A rising variable that is high passes for one that is further on, and then the other rising ones seem low.
+        """
+        pair = [place, other]
+        slips = self.slips[pair] * np.sign(outcomes @ self.scores[:, pair])
+        return self.features[place].phase == self.features[other].phase and bool(slips.prod() < -1)
 
     def named_with(self, place: int) -> tuple[Feature, ...]:
         """The other variables that move with one in its phase, the closest first."""

@@ -97,6 +97,14 @@ class Design:
         ends, due = (tuple(np.subtract(own, early).tolist()) for own in (self.ends, self.due))
         return replace(self, ends=ends, windows=window_ends(ends), due=due)
 
+    def slip(self, feature: Feature) -> float:
+        """What a level gains if its rows stand as far from their places as a boundary may."""
+        if feature.kind != "level":
+            return 0.0
+        start, end = feature.part or self._spans[feature.phase - 1]
+        course = self.course[start:end, self.columns.tolist().index(feature.column)]
+        return float(course[-1] - course[0]) / len(course) * _GUARD_SHARE * self.ends[-1]
+
     def elapsed(self, ticks: Floats, time: Floats | None, began: float) -> Floats:
         """The time of some rows since their batch `began`."""
         if self.interval is not None or not self.clocked:

@@ -2,6 +2,10 @@
 
 They are taken one at a time: the one that explains most of what is left, for as long as it beats the best that
 shuffled outcomes find among all features. One that later ones make needless is dropped again.
+
+A reading is never quite what the outcome hangs on. One of the same phase or variable may share its errors (a
+disturbance, a sensor's offset, a row's place), and then explains much by making up for them, with no bearing on the
+outcome. Such a feature is taken, so that no likeness of it stands in, but it is not named.
 """
 
 from dataclasses import dataclass
@@ -13,6 +17,7 @@ from dlspp_cli.quality.candidates import Candidates
 from dlspp_cli.quality.design import Feature
 
 _MOST = 8
+#: Whole phases and their parts share the chance of a false driver.
 _SHUFFLES, _BY_CHANCE = 400, 0.02
 #: A driver must explain this share of the outcome's variance: in a long history, trifles beat chance too.
 _LEAST_SHARE = 0.01
@@ -54,19 +59,24 @@ def find_drivers(candidates: Candidates, outcomes: Floats) -> list[Driver]:
 
 def _choose(candidates: Candidates, outcomes: Floats) -> list[int]:
     random, chosen, scores = np.random.default_rng(0), list[int](), candidates.scores
-    least = _LEAST_SHARE * outcomes @ outcomes
+    least, named = _LEAST_SHARE * outcomes @ outcomes, {}
     for _ in range(min(2 * _MOST, len(outcomes) // 5) if candidates.features else 0):
-        if len(chosen) == _MOST or (best := _next(candidates, outcomes, chosen, random)) is None:
+        if len(chosen) == _MOST or (found := _next(candidates, outcomes, chosen, random)) is None:
             break
+        best, chance = found
+        named[best] = _stands_alone(candidates, outcomes, chosen, best, chance)
         chosen.append(best)
         for place in chosen[:-1]:
             directions, left = _beyond(scores[:, chosen], outcomes, [n for n, one in enumerate(chosen) if one != place])
             if (left @ directions[:, chosen.index(place)]) ** 2 < least:
                 chosen.remove(place)
-    return chosen
+    return [place for place in chosen if named[place]]
 
 
-def _next(candidates: Candidates, outcomes: Floats, chosen: list[int], random: np.random.Generator) -> int | None:
+def _next(
+    candidates: Candidates, outcomes: Floats, chosen: list[int], random: np.random.Generator
+) -> tuple[int, float] | None:
+    """Also gives the gain that chance would have reached."""
     directions, left = _beyond(candidates.scores, outcomes, chosen)
     count, sums = len(left), left @ directions
     shuffled = (random.permuted(np.tile(left, (_SHUFFLES, 1)), axis=1) @ directions) ** 2
@@ -79,11 +89,22 @@ def _next(candidates: Candidates, outcomes: Floats, chosen: list[int], random: n
     whole, needed = np.array([feature.part is None for feature in candidates.features]), 0.0
     for among in (whole, ~whole):
         gain = float(gains.max(where=among, initial=0.0))
-        chance = float(quantile(shuffled.max(axis=1, where=among, initial=0.0), 1 - _BY_CHANCE))
+        chance = float(quantile(shuffled.max(axis=1, where=among, initial=0.0), 1 - _BY_CHANCE / 2))
         if gain > max(chance, needed, float(_LEAST_SHARE * outcomes @ outcomes)):
-            best = int(np.argmax(among & (gains >= (1 - 1e-9) * gain)))  # of equals, the first is the plainest
+            best = int(np.argmax(among & (gains >= (1 - 1e-9) * gain))), chance  # of equals, the first is the plainest
             needed = left @ left - (left @ left - gain) / _PART_ODDS ** (2 / count)
     return best
+
+
+def _stands_alone(candidates: Candidates, outcomes: Floats, chosen: list[int], place: int, chance: float) -> bool:
+    """Whether it beats chance, the same way, without those chosen whose errors it may share. A condition has none."""
+    near = candidates.near(place) & (candidates.features[place].phase > 0)
+    sums = []
+    for others in (chosen, [other for other in chosen if not near[other]]):
+        directions, left = _beyond(candidates.scores[:, [*others, place]], outcomes, list(range(len(others))))
+        sums.append(float(left @ directions[:, -1]))
+    echo = any(candidates.echoes(place, other, outcomes) for other in chosen)
+    return sums[0] * sums[1] > 0 and sums[1] ** 2 > chance and not echo
 
 
 def _beyond(scores: Floats, outcomes: Floats, chosen: list[int]) -> tuple[Floats, Floats]:

@@ -28,8 +28,7 @@ class Ranges:
 
     @classmethod
     def learn(cls, features: Floats) -> Self:
-        mean, gaps = np.nan_to_num(known_mean(features)), np.isnan(features)
-        filled = np.where(gaps, mean, features)
+        filled, mean = with_usual(features)
         ordered = np.sort(filled, axis=0)
         low, high = ordered[0].copy(), ordered[-1].copy()
         scale = np.where(is_frozen(low, high), 0.0, filled.std(axis=0))
@@ -55,6 +54,12 @@ class Ranges:
         gappy = (kinds == "gaps") & (features > self.mean + 3 * self.scale + _MORE_GAPS)
         needed = np.isin(kinds, ("condition", "category", "duration")) & (self.scale > 0)
         return np.asarray((gappy | (needed & np.isnan(features))).any(axis=1))
+
+
+def with_usual(features: Floats) -> tuple[Floats, Floats]:
+    """Batches × features with each gap filled by its feature's mean, and those means."""
+    mean = np.nan_to_num(known_mean(features))
+    return np.where(np.isnan(features), mean, features), mean
 
 
 def _beyond(features: Floats, low: Floats, high: Floats) -> Floats:

@@ -8,7 +8,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 from dlspp_cli import PhaseMonitor, PhaseRegressor, explain_outcomes
 from tests.benchmarks import unfolded
-from tests.outcomes import KINDS, as_table, comes_first, plant, planted, planted_uneven
+from tests.outcomes import KINDS, as_table, comes_first, is_planted, plant, planted, planted_pair, planted_uneven
 
 PLANTS = ("indpensim", "bioreactor", "fmc", "sbr")
 SEEDS = range(1000, 1100)
@@ -97,8 +97,21 @@ def drivers():
         print(f"{label:24}first {first:.0%}   more than one {np.mean(list(map(bool, more))):.0%}", flush=True)
 
 
+def pairs():
+    """Uneven processes with two planted drivers: how often each is named, and how often a false one is."""
+    for shares in ((0.5, 0.25), (0.75, 0.12)):
+        named = []
+        for seed in SEEDS[:40]:
+            causes = planted_pair(seed, shares=shares)
+            record = explain_outcomes(causes[0].data, causes[0].table).record()
+            found = record["targets"][0]["drivers"]
+            real = [any(is_planted(cause, record, driver) for driver in found) for cause in causes]
+            named.append([*real, len(found) > sum(real)])
+        print(shares, "stronger {:.0%}   weaker {:.0%}   false {:.0%}".format(*np.mean(named, axis=0)), flush=True)
+
+
 if __name__ == "__main__":
-    for section in (plants, intervals, shuffled, drivers):
+    for section in (plants, intervals, shuffled, drivers, pairs):
         if section.__name__ in (sys.argv[1:] or [section.__name__]):
             print(f"\n{section.__name__}: {section.__doc__}")
             section()

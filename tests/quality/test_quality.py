@@ -9,7 +9,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold, cross_val_score
 
 from dlspp_cli import DlsppError, PhaseRegressor, explain_outcomes, read_batches
-from tests.outcomes import KINDS, as_table, comes_first, plant, planted, planted_uneven
+from tests.outcomes import KINDS, as_table, comes_first, is_planted, plant, planted, planted_pair, planted_uneven
 from tests.support import SAMPLES, result, run
 
 LOG, LAB = SAMPLES / "log.csv", SAMPLES / "lab.csv"
@@ -45,9 +45,19 @@ def test_a_planted_driver_comes_first(kind):
     assert comes_first(process, explain_outcomes(process.data, process.table).record())
 
 
-def test_a_driver_is_found_in_uneven_batches_with_gaps():
-    process = planted_uneven(1, 60)
-    assert comes_first(process, explain_outcomes(process.data, process.table).record())
+@pytest.mark.parametrize("seed", [3, 18], ids=["misleads the warp", "misleads the tracker"])
+def test_one_driver_of_warped_batches_is_named_alone(seed):
+    process = planted_uneven(seed)
+    record = explain_outcomes(process.data, process.table, phases=4).record()
+    assert [is_planted(process, record, driver) for driver in record["targets"][0]["drivers"]] == [True]
+
+
+def test_two_drivers_of_warped_batches_are_both_named():
+    causes = planted_pair(0, 60)
+    record = explain_outcomes(causes[0].data, causes[0].table, phases=4).record()
+    assert all(
+        is_planted(one, record, driver) for one, driver in zip(causes, record["targets"][0]["drivers"], strict=True)
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -164,6 +174,14 @@ def test_one_bad_reading_makes_no_driver():
     values = staged(offsets)
     values[4, 0, 30] = -300
     assert {driver["kind"] for driver in only_target(values, as_table(offsets), phases=1)["drivers"]} == {"level"}
+
+
+def test_a_variable_that_only_shares_a_drivers_errors_is_not_named():
+    cause, disturbance, other = np.random.default_rng(0).normal(size=(3, 80))
+    values = np.random.default_rng(1).normal(size=(80, 3, 30))
+    values += np.column_stack([cause + 0.7 * disturbance, disturbance, other])[:, :, None]
+    drivers = only_target(values, as_table(cause + 0.6 * other), phases=1)["drivers"]
+    assert [driver["variable"] for driver in drivers] == ["x1", "x3"]
 
 
 def test_a_category_that_is_written_as_numbers_is_found():

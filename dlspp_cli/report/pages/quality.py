@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import known_mean
+from dlspp_cli.maths.arrays import Floats, known_mean
 from dlspp_cli.pipeline.quality import Explained, Quality
 from dlspp_cli.quality.predictor import COVERED
 from dlspp_cli.report.batches.course import middles
@@ -96,8 +96,8 @@ def _target_section(quality: Quality, explained: Explained, library: Library) ->
     blocks: list[Block] = [write.verdict(explained), Gallery(charts), Terms.of("R²", "RMSE")]
     if explained.drivers:
         blocks.append(Table(write.driver_summary(quality, explained, axis.span_text), links=()))
-    if explained.skill:
-        blocks += [Hint(_MAP), _map(quality, explained), *_extremes(quality, explained, library)]
+    if explained.correlations is not None:
+        blocks += [Hint(_MAP), _map(quality, name, explained.correlations), *_extremes(quality, explained, library)]
     return Section(name, *blocks)
 
 
@@ -116,14 +116,14 @@ def _predictions(quality: Quality, explained: Explained) -> Chart:
     return points_chart(title, sets, f"observed {label}", "predicted, when held out", [guide("exact", ends, ends)])
 
 
-def _map(quality: Quality, explained: Explained) -> Chart | None:
+def _map(quality: Quality, target: str, correlations: Floats) -> Chart | None:
     """Of many variables, it has those that correlate most."""
-    correlations, names = explained.correlations, [*quality.history.normal.batches.variables, "duration"]
+    names = [*quality.history.normal.batches.variables, "duration"]
     strength = np.abs(correlations).max(axis=1)
     rows = np.sort(np.argsort(-strength, kind="stable")[: min(np.count_nonzero(strength), _MAPPED_VARIABLES)])
     some = f", the {len(rows)} strongest variables" if np.count_nonzero(strength) > len(rows) else ""
     phases = [f"correlation in phase {phase + 1}" for phase in range(len(quality.ends))]
-    title = f"{_name(explained)}: what goes with it{some}"
+    title = f"{target}: what goes with it{some}"
     return heat_map(title, [names[row] for row in rows], phases, correlations[rows].round(2)) if len(rows) else None
 
 
