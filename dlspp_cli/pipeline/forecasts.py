@@ -11,8 +11,9 @@ from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.lessons import Lessons, gather_lessons, learn_design
 from dlspp_cli.pipeline.outcomes import Outcomes
 from dlspp_cli.quality.blend import learn_predictor
+from dlspp_cli.quality.folds import forward_test
 from dlspp_cli.quality.forecasts import Forecaster, Target
-from dlspp_cli.quality.validation import Tested, forward_splits, validate
+from dlspp_cli.quality.validation import Tested
 from dlspp_cli.runtime.parallel import ahead
 from dlspp_cli.runtime.progress import advance
 
@@ -50,7 +51,7 @@ def _learn(lessons: Lessons, fact: Fact) -> tuple[Target, dict[str, Any]]:
         "target": fact.name,
         "batches": len(values),
         "skill": tests[-1].shows_skill(len(lessons.outcomes.targets)),
-        "r2_forward": validate(whole, forward_splits(len(values))).r2,
+        "r2_forward": forward_test(whole).r2,
         "by_phase": [
             {"phase": phase + 1, "r2": tests[phase].r2, "margin": predictors[phase].margin} for phase in range(phases)
         ],

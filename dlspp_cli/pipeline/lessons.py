@@ -52,7 +52,10 @@ class Lessons:
 
     def of(self, target: Fact, phase: int = -1, complete: bool = True) -> Lesson:
         """What is known after a phase, of the batches that have a value. Phase 0 has the conditions alone."""
-        rows, columns = np.flatnonzero([name in target.values for name in self.names]), self.design.known[phase]
+        return self.with_columns(target, self.design.known[phase], complete)
+
+    def with_columns(self, target: Fact, columns: Ints, complete: bool = True) -> Lesson:
+        rows = np.flatnonzero([name in target.values for name in self.names])
         features = (self.complete if complete else self.when_due)[np.ix_(rows, columns)]
         outcomes = np.array([target.values[self.names[row]] for row in rows], np.float64)
         return Lesson(features, outcomes, self.design.families[:, columns])

@@ -1,7 +1,9 @@
 """A history and its outcomes in; how well each can be predicted, from when, and by what, out."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +16,18 @@ from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.lessons import Lessons, gather_lessons, learn_design
 from dlspp_cli.pipeline.outcomes import Outcomes
 from dlspp_cli.pipeline.partition import phases_or_whole
+from dlspp_cli.quality.blend import TREES
 from dlspp_cli.quality.candidates import Candidates, correlation_map
 from dlspp_cli.quality.drivers import Driver, find_drivers
-from dlspp_cli.quality.validation import Tested, forward_splits, shuffled_splits, validate
+from dlspp_cli.quality.folds import Folds, forward_test
+from dlspp_cli.quality.validation import Tested
 from dlspp_cli.runtime.notes import Note, counted, listing
 from dlspp_cli.runtime.parallel import ahead
 from dlspp_cli.runtime.progress import advance
 from dlspp_cli.search.settings import SearchSettings
+
+#: The phases before the last need only show a course, and there may be many.
+_ROUGH_TREES = 4
 
 
 @dataclass(frozen=True)
@@ -67,19 +74,11 @@ def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings
     ends, phase_notes = phases_or_whole(history.aligned, search)
     design = learn_design(history, outcomes, ends)
     lessons, early = gather_lessons(history, outcomes, design, design.short_of_boundaries())
-    targets = lessons.outcomes.targets
-    phases = range(0 if lessons.design.conditions else 1, len(ends) + 1)
-    jobs = [(target, phase) for target in range(len(targets)) for phase in (None, *phases[::-1])]  # longest first
-    tests = {}
-    for job, tested in zip(jobs, ahead(lambda job: _test(lessons, early, targets[job[0]], job[1]), jobs), strict=True):
-        tests[job] = tested
-        advance("Testing the predictions", len(tests) / len(jobs))
     # While a batch runs, an offset in one variable passes in part for a change of pace, and so shows in the others.
     by_shape = isinstance(history.normal.alignment.tracker, PathTracker)
     [finished] = gather_lessons(history, outcomes, design, hindsight=True) if by_shape else [lessons]
     explained = [
-        _explain(history, finished, target, {phase: tests[place, phase] for phase in phases}, tests[place, None])
-        for place, target in enumerate(targets)
+        _explain(history, finished, target, *_test(lessons, early, target)) for target in lessons.outcomes.targets
     ]
     notes = [note for note in history.normal.notes if note.kind not in ("set-aside", "wild-stretches")]
     if abnormal := [name for name in history.set_aside if name in lessons.names]:
@@ -88,15 +87,24 @@ def explain_quality(history: History, outcomes: Outcomes, search: SearchSettings
     return Quality(history, lessons, explained, (*notes, *phase_notes, *lessons.outcomes.notes))
 
 
-def _test(lessons: Lessons, early: Lessons, target: Fact, phase: int | None) -> Tested:
-    """After a phase, or with None, of whole batches and forward in time.
+def _test(lessons: Lessons, early: Lessons, target: Fact) -> tuple[dict[int, Tested], Tested]:
+    """After each phase, and forward in time."""
+    design, whole = early.design, lessons.of(target)
+    phases = range(0 if design.conditions else 1, len(design.ends) + 1)
+    plans = [Folds(whole, [np.arange(whole.features.shape[1])], TREES)]
+    if stages := design.known[phases.start : -1]:
+        plans.insert(0, Folds(early.with_columns(target, np.arange(design.edges[-2])), stages, _ROUGH_TREES))
+    jobs: list[Callable[[], Any]] = [partial(forward_test, whole)]
+    jobs += [partial(plan.offers, pair) for plan in plans for pair in plan.pairs]
+    forward, *offers = _run(jobs, f"Testing the predictions of {target.name}")
+    waiting = iter(offers)
+    return dict(zip(phases, [tested for plan in plans for tested in plan.tests(waiting)], strict=True)), forward
 
-    The phases before the last need only show a course, and there may be many, so their tests are rough.
-    """
-    on_the_way = phase is not None and phase < len(lessons.design.ends)
-    lesson = (early if on_the_way else lessons).of(target, -1 if phase is None else phase)
-    splits = (forward_splits if phase is None else shuffled_splits)(len(lesson.outcomes))
-    return validate(lesson, splits, rough=on_the_way)
+
+def _run(jobs: list[Callable[[], Any]], task: str) -> Iterator[Any]:
+    for done, result in enumerate(ahead(lambda job: job(), jobs), 1):
+        advance(task, done / len(jobs))
+        yield result
 
 
 def _explain(

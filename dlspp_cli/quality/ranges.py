@@ -1,6 +1,6 @@
 """The features' ranges in the batches that were learned from, and how far a new batch lies outside them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -28,14 +28,19 @@ class Ranges:
 
     @classmethod
     def learn(cls, features: Floats) -> Self:
-        filled, mean = with_usual(features)
+        filled = with_usual(features)[0]
         ordered = np.sort(filled, axis=0)
-        low, high = ordered[0].copy(), ordered[-1].copy()
-        scale = np.where(is_frozen(low, high), 0.0, filled.std(axis=0))
-        low_of_rest = np.where(filled == low, ordered[1], low)
-        high_of_rest = np.where(filled == high, ordered[-2], high)
+        low_of_rest = np.where(filled == ordered[0], ordered[1], ordered[0])
+        high_of_rest = np.where(filled == ordered[-1], ordered[-2], ordered[-1])
         usual = float(quantile(_overall(_beyond(filled, low_of_rest, high_of_rest)), _USUAL))
-        return cls(mean, scale, low, high, _FARTHER * usual)
+        return replace(cls.unlimited(features), limit=_FARTHER * usual)
+
+    @classmethod
+    def unlimited(cls, features: Floats) -> Self:
+        """Enough to standardize by."""
+        filled, mean = with_usual(features)
+        low, high = filled.min(axis=0), filled.max(axis=0)
+        return cls(mean, np.where(is_frozen(low, high), 0.0, filled.std(axis=0)), low, high, np.inf)
 
     def standardize(self, features: Floats) -> Floats:
         """What is missing is taken to be usual. No line is followed further than a range's width beyond it."""

@@ -1,24 +1,13 @@
 """How well an outcome is predicted for batches that took no part in any choice."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 from math import log
 from operator import itemgetter
 
 import numpy as np
-from sklearn.model_selection import KFold
 
-from dlspp_cli.maths.arrays import Floats, Ints, Mask
-from dlspp_cli.quality.blend import TREES, learn_predictor
-from dlspp_cli.quality.predictor import Lesson
+from dlspp_cli.maths.arrays import Floats, Mask
 
-Split = tuple[Ints, Ints]
-
-#: A short history cannot spare a fifth of its batches, and has time for more folds.
-_FOLDS, _FOLDS_OF_FEW, _FEW = 5, 10, 50
-_FORWARD_STEPS = 3
-_ROUGH_TREES = 4
 #: The chance that a run claims skill where there is none.
 _FALSE_CLAIM = 0.05
 #: So small a share of the batches is "a few".
@@ -68,24 +57,3 @@ class Tested:
         without = [(self.only(~few).r2, few) for few in (best, abnormal) if (~few).sum() > 2]
         r2, few = min(without, key=itemgetter(0), default=(self.r2, best))
         return few & (r2 < self.r2 / 2)
-
-
-def shuffled_splits(batches: int) -> list[Split]:
-    return list(KFold(_FOLDS if batches >= _FEW else _FOLDS_OF_FEW, shuffle=True, random_state=0).split(range(batches)))
-
-
-def forward_splits(batches: int) -> list[Split]:
-    """The later half of the batches, a stretch at a time, each from all that came before it."""
-    edges = np.linspace(-(-batches // 2), batches, _FORWARD_STEPS + 1).astype(np.intp)
-    return [(np.arange(start), np.arange(start, end)) for start, end in pairwise(edges)]
-
-
-def validate(lesson: Lesson, splits: Iterable[Split], rough: bool = False) -> Tested:
-    """Of the batches that the splits test, in their own order. A `rough` test takes a fraction of the time."""
-    features, outcomes, families = lesson
-    trees = _ROUGH_TREES if rough else TREES
-    predicted, margins = np.full((2, len(outcomes)), np.nan)
-    for known, new in splits:
-        predictor = learn_predictor(Lesson(features[known], outcomes[known], families), trees)[0]
-        predicted[new], margins[new] = predictor.predict(features[new]), predictor.margin
-    return Tested(outcomes, predicted, margins).only(~np.isnan(predicted))

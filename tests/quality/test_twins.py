@@ -10,9 +10,13 @@ from sklearn.linear_model import Ridge
 from sklearn.tree import ExtraTreeRegressor
 
 from dlspp_cli.data.batches import Batch
+from dlspp_cli.quality.blend import Member, weigh
 from dlspp_cli.quality.design import Design
+from dlspp_cli.quality.folds import Folds
 from dlspp_cli.quality.forest import Forest
 from dlspp_cli.quality.linear import ridge
+from dlspp_cli.quality.predictor import Lesson
+from dlspp_cli.quality.ranges import Ranges
 from dlspp_cli.quality.recorder import Recorder
 from dlspp_cli.quality.trees import as_forest
 
@@ -30,6 +34,39 @@ def test_ridge(features):
     rng = np.random.default_rng(0)
     values, outcomes = rng.normal(size=(20, features)), rng.normal(size=20)
     assert ridge(values, outcomes) == pytest.approx(Ridge(fit_intercept=False).fit(values, outcomes).coef_)
+
+
+def slow_fold(folds, stage, fold):
+    """The predictions and the margin of one fold, by a committee that is learned for it and for this stage alone."""
+    features, outcomes, families = (
+        folds.lesson.features[:, stage],
+        folds.lesson.outcomes,
+        folds.lesson.families[:, stage],
+    )
+    new, inner, outer = folds.of_batch == fold, np.zeros((2, len(outcomes))), []
+    for other in set(folds.of_batch) - {fold}:
+        out = folds.of_batch == other
+        known = outcomes[~new & ~out]
+        scores = Ranges.learn(features[~new & ~out]).standardize(features)
+        seed = folds.pairs.index(tuple(sorted([fold, other])))
+        member = Member.learn(scores[~new & ~out], (known - known.mean()) / known.std(), families, 2, seed)
+        offered = known.mean() + known.std() * member.predict(scores) - outcomes[~new].mean()
+        inner[:, out] = offered[:, out]
+        outer.append(offered[:, new])
+    weights, margin = weigh(inner[:, ~new], outcomes[~new] - outcomes[~new].mean())
+    return outcomes[~new].mean() + weights @ np.mean(outer, axis=0), margin
+
+
+@pytest.mark.parametrize("batches", [17, 53])
+def test_folds_that_share_their_members_predict_as_each_would_alone(batches):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(batches, 6))
+    outcomes, features[3, 1] = features[:, 0] + features[:, 4] ** 2, np.nan
+    folds = Folds(Lesson(features, outcomes, rng.integers(2, size=(3, 6))), [np.arange(2), np.array([0, 3, 4])], 2)
+    for stage, tested in zip(folds.stages, folds.tests(map(folds.offers, folds.pairs)), strict=True):
+        for fold in (0, 3):
+            (predicted, margin), own = slow_fold(folds, stage, fold), tested.only(folds.of_batch == fold)
+            assert [*own.predicted, own.margins[0]] == pytest.approx([*predicted, margin], rel=1e-4)
 
 
 def slow_features(design, values, samples):
