@@ -19,7 +19,7 @@ from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import Note, listing
 
 if TYPE_CHECKING:
-    from dlspp_cli.read.facts import FactTable
+    from dlspp_cli.read.facts import FactTable, Sheet
 
 
 class Conditions:
@@ -39,7 +39,9 @@ class Conditions:
         self._wanted, self._outcomes = wanted, outcomes if wanted else None
         self._reading, self._key, self._live = reading, expected.roles.batch, batches is None
         self._own = constant_columns(batches) if batches and wanted else {}
-        self._stamp, self._table = self._changed_at(), self._read(batches.names if batches else ())
+        self._stamp, self._sheets = self._changed_at(), self._read()
+        self._table = self._table_for(batches.names if batches else ())
+        self._last_found: list[str] = []
         self._facts = self._facts_of(batches.names if batches else ())
         columns = [*(self._table.columns if self._table else ()), *self._own]
         self.lacking = [condition.name for condition in wanted if not match(condition.name, columns)]
@@ -58,25 +60,41 @@ class Conditions:
 
     def of(self, batch: str) -> Floats:
         if self._live and self._table:
-            if (stamp := self._changed_at()) != self._stamp or not self._table.partners([batch]):
-                with suppress(DlsppError):  # it may be half written, and must not stop the monitor
-                    self._stamp, self._table = stamp, self._read([batch]) if stamp else self._table
+            with suppress(DlsppError):  # it may be half written, and must not stop the monitor
+                self._catch_up(self._table, batch)
             self._facts = [Fact(condition.name) for condition in self._wanted]
             with suppress(DlsppError):
                 self._facts = self._facts_of([batch])
         return condition_numbers(self._wanted, self._facts, batch)
+
+    def _catch_up(self, table: "FactTable", batch: str) -> None:
+        """Which column names the batches is only a guess until one has been found in it."""
+        stamp = self._changed_at()
+        if changed := stamp not in (None, self._stamp):
+            self._sheets, self._stamp = self._read(), stamp
+        if changed or not (self._last_found or table.partners([batch])):
+            self._table = self._table_for([*self._last_found, batch])
+        if self._table and self._table.partners([batch]):
+            self._last_found = [batch]
 
     def _changed_at(self) -> int | None:
         """None for what is no plain file."""
         path = Path(self._outcomes) if isinstance(self._outcomes, str | PathLike) else None
         return path.stat().st_mtime_ns if path and path.is_file() else None
 
-    def _read(self, batches: Sequence[str]) -> "FactTable | None":
+    def _read(self) -> "list[Sheet]":
         if self._outcomes is None:
-            return None
-        from dlspp_cli.read.facts import read_facts
+            return []
+        from dlspp_cli.read.facts import read_sheets
 
-        return read_facts(self._outcomes, batches, self._reading, self._key)
+        return read_sheets(self._outcomes)
+
+    def _table_for(self, batches: Sequence[str]) -> "FactTable | None":
+        if not self._sheets:
+            return None
+        from dlspp_cli.read.facts import facts_in
+
+        return facts_in(self._sheets, batches, self._reading, self._key)
 
     def _facts_of(self, batches: Sequence[str]) -> list[Fact]:
         table, facts = self._table, []

@@ -83,7 +83,7 @@ class KnownFacts:
         if outcomes is not None:
             from dlspp_cli.read import facts
 
-            self._table = facts.read_facts(outcomes, batches.names, reading, batches.roles.batch)
+            self._table = facts.facts_in(facts.read_sheets(outcomes), batches.names, reading, batches.roles.batch)
             self._rows = self._table.partners(batches.names)
             self._require_partners(self._table)
 

@@ -14,6 +14,11 @@ _FALSE_CLAIM = 0.05
 _A_FEW = 0.05
 
 
+def falls_off(r2: float, usual: float) -> bool:
+    """Whether so much of the `usual` R² is lost under a harder test that it should not be trusted."""
+    return r2 < usual / 2
+
+
 @dataclass(frozen=True)
 class Tested:
     """Some batches' outcomes, their predictions, and how far each interval reaches."""
@@ -56,4 +61,4 @@ class Tested:
         best = gains >= np.sort(gains)[-max(round(_A_FEW * len(gains)), 1)]
         without = [(self.only(~few).r2, few) for few in (best, abnormal) if (~few).sum() > 2]
         r2, few = min(without, key=itemgetter(0), default=(self.r2, best))
-        return few & (r2 < self.r2 / 2)
+        return few & falls_off(r2, self.r2)

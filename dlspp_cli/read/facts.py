@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -73,12 +73,26 @@ class FactTable:
             )
 
 
-def read_facts(source: Any, batches: Sequence[str], settings: ReadSettings, batch_column: str | None) -> FactTable:
-    """The table in a file or a DataFrame. Of a workbook's sheets, it is the one with a row for most of the `batches`.
+class Sheet(NamedTuple):
+    """A table as it was read, before it is known which column names the batches."""
+
+    table: Table
+    cells: dict[str, Cells]
+
+
+def read_sheets(source: Any) -> list[Sheet]:
+    """Of a file or a DataFrame."""
+    return [Sheet(table, _columns(table)) for table in open_tables(source)]
+
+
+def facts_in(
+    sheets: Sequence[Sheet], batches: Sequence[str], settings: ReadSettings, batch_column: str | None
+) -> FactTable:
+    """The sheet with a row for most of the `batches`.
 
     The reading options describe the data, so only its codes hold here, and its decimal mark where this shows none.
     """
-    tables = [_keyed(table, batches, settings, batch_column) for table in open_tables(source)]
+    tables = [_keyed(sheet, batches, settings, batch_column) for sheet in sheets]
     found = max(tables, key=lambda one: (not _repeated(one.names), len(one.partners(batches))))
     if repeated := _repeated(found.names):
         raise DlsppError(
@@ -115,8 +129,8 @@ def _name_key(text: str) -> str:
     return re.sub(r"(?<![\d.])0+(?=\d)", "", label_key(text))
 
 
-def _keyed(table: Table, batches: Sequence[str], settings: ReadSettings, batch_column: str | None) -> FactTable:
-    cells = _columns(table)
+def _keyed(sheet: Sheet, batches: Sequence[str], settings: ReadSettings, batch_column: str | None) -> FactTable:
+    table, cells = sheet
     texts = {name: tuple(tidy(text_at(own, row)) for row in range(len(own))) for name, own in cells.items()}
     matched = {name: len(partners(batches, own)) for name, own in texts.items()}
     same = match(batch_column or "", list(cells))

@@ -7,6 +7,7 @@ from dlspp_cli.monitor.model import Model
 from dlspp_cli.monitor.running import RunningBatch
 from dlspp_cli.quality.forecasts import Forecast
 from dlspp_cli.quality.predictor import COVERED
+from dlspp_cli.quality.validation import falls_off
 from dlspp_cli.write.text import Columns, Record, amount, as_columns, name_and_unit
 
 FORECAST_COLUMNS = {
@@ -78,7 +79,7 @@ def forecast_findings(record: Record) -> Iterator[str]:
         margin, scores = amount(last["margin"], unit, 2), ", ".join(f"{one['r2']:z.2f}" for one in target["by_phase"])
         if target["skill"]:
             yield f"Forecasts of {name}: held-out R² {scores} by phase; in the end, {COVERED:.0%} within {margin}."
-            if target["r2_forward"] < last["r2"] / 2:
+            if falls_off(target["r2_forward"], last["r2"]):
                 yield f"Forward in time, R² is only {target['r2_forward']:z.2f}: its intervals may not hold."
         else:
             yield f"Forecasts of {name} do no better than its mean (held-out R² {last['r2']:z.2f}), to within {margin}."

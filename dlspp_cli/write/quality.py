@@ -9,6 +9,7 @@ from dlspp_cli.pipeline.quality import Explained, Quality
 from dlspp_cli.quality.design import Feature
 from dlspp_cli.quality.drivers import Driver
 from dlspp_cli.quality.predictor import COVERED
+from dlspp_cli.quality.validation import falls_off
 from dlspp_cli.runtime.notes import counted, listing
 from dlspp_cli.write.plant_time import PlantTime
 from dlspp_cli.write.text import (
@@ -87,7 +88,7 @@ def cautions(explained: Explained) -> Iterator[str]:
             f"The result rests on {counted(len(explained.rests_on), 'batch')} ({listing(explained.rests_on)}): "
             f"among the others, R² is {explained.r2_without:z.2f}."
         )
-    if explained.skill and explained.forward.r2 < explained.tested.r2 / 2:
+    if explained.skill and falls_off(explained.forward.r2, explained.tested.r2):
         yield "Later batches are predicted much worse from earlier ones: the drivers may only share a drift with it."
 
 

@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from dlspp_cli import PhaseMonitor, read_batches
+from dlspp_cli.read import facts
 from tests.outcomes import as_table, planted
 from tests.support import COMMAND, ROOT, SAMPLES, refusal, result, run
 
@@ -98,6 +100,13 @@ def test_a_live_stream_tells_each_forecast_at_once_and_sees_new_conditions(uneve
             lab.write_text(LAB.read_text(encoding="utf-8"), encoding="utf-8")
         live.stdin.close()
         live.stderr.read()
+
+
+def test_a_stream_reads_an_unchanged_table_once(uneven, tmp_path):
+    pd.read_csv(LAB).iloc[[1, 5]].to_csv(tmp_path / "lab.csv", index=False)
+    with mock.patch.object(facts, "open_tables", wraps=facts.open_tables) as opened:
+        made = forecasts(uneven, LOG_LINES[:420], "--outcomes", tmp_path / "lab.csv")
+    assert ([own[0]["doubt"] for own in made], opened.call_count) == (["incomplete", "", "incomplete"], 1)
 
 
 def test_the_predictors_learn_from_the_batches_that_the_monitor_sets_aside(uneven):
