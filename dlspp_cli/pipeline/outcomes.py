@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dlspp_cli.data.batches import Batches
 from dlspp_cli.data.facts import Fact
-from dlspp_cli.maths.arrays import median
+from dlspp_cli.maths.arrays import Floats, median
 from dlspp_cli.quality.settings import QualitySettings
 from dlspp_cli.read.constants import constant_columns
 from dlspp_cli.read.finish import no_variables, without_columns
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
 #: With fewer outcomes, a prediction cannot be told from luck, nor a 90% interval be measured.
 FEWEST = 15
 #: An outcome so many times further from the median than all but a tenth of the others may be a slip of the pen.
-_FAR = 10.0
+_FAR = 4.0
+#: In skewness.
+_SKEWED, _EVEN = 2.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -174,7 +177,10 @@ class KnownFacts:
 
 def _require_targets(targets: Sequence[Fact], conditions: Sequence[Fact]) -> None:
     if not targets:
-        raise DlsppError("There is no column of numbers to predict.", "Give a table with a row a batch in --outcomes.")
+        raise DlsppError(
+            "There is no column of numbers to predict.",
+            "Give a table with a row a batch in --outcomes, and write a pass or a fail as 1 or 0.",
+        )
     for target in targets:
         if not target.numeric:
             texts = listing(dict.fromkeys(target.values.values()), 3)
@@ -191,6 +197,10 @@ def _gap_notes(targets: Sequence[Fact], conditions: Sequence[Fact], batches: Seq
             unread = f" (it reads {listing((repr(text[:30]) for text in target.unread), 3)})" * bool(target.unread)
             message = f"Left out for {target.name}, as they have no value{unread}: {listing(lacking)}."
             yield Note("no-value", "changed", message)
+    for fact in (fact for fact in (*targets, *conditions) if fact.at_limit):
+        limits = listing(dict.fromkeys(f"{fact.values[name]:g}" for name in fact.at_limit), 3)
+        message = f"{fact.name} is taken at its limit ({limits}) where it lies beyond it: {listing(fact.at_limit)}."
+        yield Note("no-value", "changed", message)
     gappy = [fact.name for fact in conditions if any(name not in fact.values for name in batches)]
     if lacking := [name for name in batches if any(name not in fact.values for fact in conditions)]:
         message = f"Conditions without a value are taken to be usual: {listing(gappy)} in {listing(lacking)}."
@@ -198,11 +208,21 @@ def _gap_notes(targets: Sequence[Fact], conditions: Sequence[Fact], batches: Seq
 
 
 def _far_notes(targets: Sequence[Fact]) -> Iterator[Note]:
+    """A few far values decide a fit by least squares, and may hide all that the others would teach."""
     for target in (target for target in targets if len(target.values) >= FEWEST):
         values = np.array(list(target.values.values()))
         distances = np.abs(values - median(values))
         usual = np.sort(distances)[int(0.9 * len(values)) - 1]
-        if usual and (far := [name for name, own in zip(target.values, distances, strict=True) if own > _FAR * usual]):
-            named = listing(f"{name} ({target.values[name]:g})" for name in far)
+        far = distances > _FAR * usual
+        if values.min() > 0 and _skewness(values) > _SKEWED and abs(_skewness(np.log(values))) < _EVEN:
+            span = f"from {values.min():g} to {values.max():g}"
+            message = f"{target.name} is skewed, {span}, so a few high values outweigh the rest."
+            yield Note("far-outcome", "found", message, "Its logarithm may be predicted far better: give that too.")
+        elif usual and np.sum(distances[far] ** 2) > np.sum(distances[~far] ** 2):
+            named = listing(f"{name} ({target.values[name]:g})" for name in compress(target.values, far))
             message = f"{target.name} is far from all other values, and outweighs them, in: {named}."
             yield Note("far-outcome", "found", message, "If that is a slip, mend it, or use --exclude-batches.")
+
+
+def _skewness(values: Floats) -> float:
+    return float(np.mean(((values - values.mean()) / (values.std() or 1.0)) ** 3))

@@ -44,6 +44,12 @@ class Tested:
     def coverage(self) -> float:
         return float(np.mean(np.abs(self.errors) <= self.margins))
 
+    @property
+    def r2_of_neighbours(self) -> float:
+        """Of the mean outcome of the batches just before and after each. It knows campaigns, but no process."""
+        around = np.pad(self.observed, 1, mode="reflect")
+        return Tested(self.observed, (around[:-2] + around[2:]) / 2, self.margins).r2
+
     def shows_skill(self, targets: int) -> bool:
         """Whether the outcomes are likelier around the predictions than around their mean, by the odds that the
         allowed chance of a false claim asks for. That chance is shared by so many `targets`.

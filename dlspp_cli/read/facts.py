@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from dlspp_cli.data.facts import Fact
-from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.arrays import Floats, median
 from dlspp_cli.read.codes import is_far_code
 from dlspp_cli.read.convert.cells import as_arrow, text_at, to_numbers
 from dlspp_cli.read.infer.sample import Sample, find_spelling
@@ -20,13 +20,15 @@ from dlspp_cli.read.missing import blank_out, numeric_codes
 from dlspp_cli.read.settings import DATE_ORDERS, ReadSettings
 from dlspp_cli.read.spelling.labels import label_key
 from dlspp_cli.read.spelling.names import match, rank, tidy
-from dlspp_cli.read.spelling.numbers import given_mark, means_no_value
+from dlspp_cli.read.spelling.numbers import Spelling, given_mark, means_no_value
 from dlspp_cli.read.spelling.stamps import parse_stamp, stamp_kind
 from dlspp_cli.read.tables.table import Cells, Table
 from dlspp_cli.runtime.errors import DlsppError
 from dlspp_cli.runtime.notes import listing
 
 _MOST_ROWS = 200_000
+_CENSORED = re.compile(r"(?:([<≤])|[>≥])=?(.+)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,22 @@ class FactTable:
         numbers = blank_out(to_numbers(cells, spelling), numeric_codes(self.settings))
         self._refuse_codes(column, numbers)
         known = {batch: float(numbers[row]) for batch, row in rows.items() if not np.isnan(numbers[row])}
-        unread = Counter(text for batch, text in texts.items() if text and batch not in known)
-        return Fact(column, unit or spelling.unit, known, True, tuple(text for text, _ in unread.most_common()))
+        self._refuse_grouping(column, [(texts[batch], value) for batch, value in known.items()])
+        limits = _limits(texts, numbers[~np.isnan(numbers)], spelling)
+        known |= limits
+        unread = Counter(text for batch, text in texts.items() if text and batch not in known).most_common()
+        return Fact(column, unit or spelling.unit, known, True, tuple(text for text, _ in unread), tuple(limits))
+
+    def _refuse_grouping(self, column: str, read: Sequence[tuple[str, float]]) -> None:
+        """1.106 among whole numbers such as 980 is more likely a thousand than a one."""
+        pointed = {text: value for text, value in read if _GROUPED.fullmatch(text)}
+        others = [value for text, value in read if text not in pointed]
+        hundreds = others and all(value.is_integer() and value < 1000 for value in others)
+        if pointed and hundreds and not self.settings.decimal and 10 * max(pointed.values()) < max(others):
+            raise DlsppError(
+                f"In {self.table.source}, the point in {column} '{min(pointed)}' may group thousands.",
+                "If it does, save the numbers without it; if not, add --decimal point.",
+            )
 
     def _refuse_codes(self, column: str, numbers: Floats) -> None:
         if "none" not in self.settings.missing and (coded := np.flatnonzero(is_far_code(numbers))).size:
@@ -71,6 +87,20 @@ class FactTable:
                 f"In {self.table.source}, {column} is {code} for batch {self.names[coded[0]]}, far from the others.",
                 f"If that stands for a missing value, add --missing={code}; if it is a result, --missing=none.",
             )
+
+
+def _limits(texts: dict[str, str], measured: Floats, spelling: Spelling) -> dict[str, float]:
+    """The limit of each result such as <0.5. To leave those out would hide one end of the outcomes.
+
+    One that half the measured results would meet as well says too little.
+    """
+    middle, limits = float(median(measured)) if len(measured) else np.nan, {}
+    for batch, text in texts.items():
+        if censored := _CENSORED.fullmatch(text):
+            limit = spelling.number(censored[2])
+            if limit <= middle if censored[1] else limit >= middle:
+                limits[batch] = limit
+    return limits
 
 
 class Sheet(NamedTuple):

@@ -90,6 +90,11 @@ def cautions(explained: Explained) -> Iterator[str]:
         )
     if explained.skill and falls_off(explained.forward.r2, explained.tested.r2):
         yield "Later batches are predicted much worse from earlier ones: the drivers may only share a drift with it."
+    elif explained.skill and not falls_off(neighbours := explained.tested.r2_of_neighbours, explained.tested.r2):
+        yield (
+            f"The batches just before and after each one give an R² of {neighbours:.2f} by themselves: it moves in "
+            "campaigns or drifts, and the drivers may only share that with it."
+        )
 
 
 def decided(explained: Explained) -> int:

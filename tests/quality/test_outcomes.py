@@ -62,10 +62,18 @@ def test_a_column_of_sample_numbers_does_not_pass_for_numbered_batches(files, tm
 
 def test_batches_without_a_partner_or_a_value_are_named_and_left_out(files, tmp_path):
     table = TITRES.astype(object).replace({"F003": "G77"})
-    table.loc[4, "titre"] = "<0.5"
+    table.loc[4, "titre"] = "n.d."
     values, said = observed(files(table), tmp_path)
     assert set(TITRES.batch) - set(values) == {"F003", "F005"}
-    assert all(part in said for part in ("F003", "G77", "'<0.5'): F005"))
+    assert all(part in said for part in ("F003", "G77", "'n.d.'): F005"))
+
+
+def test_a_result_beyond_a_limit_is_taken_at_it_unless_that_says_little(files, tmp_path):
+    table = TITRES.astype(object)
+    table.loc[:3, "titre"] = ["<27.5", "≤ 28", ">=33", "<100"]
+    values, said = observed(files(table), tmp_path)
+    assert [values.get(name) for name in TITRES.batch[:4]] == [27.5, 28, 33, None]
+    assert all(part in said for part in ("lies beyond it: F001, F002, F003", "'<100'): F004"))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +84,8 @@ def test_batches_without_a_partner_or_a_value_are_named_and_left_out(files, tmp_
         (TITRES.assign(batch=TITRES.batch + "x"), (), "batch holds F001x"),
         (TITRES.assign(titre=1.0), (), "the same for all"),
         (TITRES.assign(titre=[-9999, *TITRES.titre[1:]]), (), "--missing=-9999"),
+        (TITRES.assign(titre=["1.106", *range(900, 917)]), (), "'1.106' may group thousands"),
+        (TITRES.assign(titre=["pass", "fail"] * 9), (), "as 1 or 0"),
         (TITRES, ("--targets", "titer"), "The nearest: titre"),
         (TITRES, ("--targets", "pH"), "changes within a batch"),
         (TITRES, ("--targets", "titre", "--conditions", "titre"), "named in both"),
@@ -94,8 +104,14 @@ def test_batches_without_names_are_not_matched_to_other_numbers(tmp_path):
     assert "by chance" in refusal("quality", tmp_path / "data.npy", "--outcomes", tmp_path / "lab.csv")
 
 
-def test_a_slip_of_the_pen_is_pointed_out(files):
-    assert "F001 (3012)" in run(*files(TITRES.assign(titre=[3012, *TITRES.titre[1:]]))).err
+@pytest.mark.parametrize("slip", [3012, 0.3012, 13.2])
+def test_a_slip_of_the_pen_is_pointed_out(files, slip):
+    assert f"F001 ({slip})" in run(*files(TITRES.assign(titre=[slip, *TITRES.titre[1:]]))).err
+
+
+def test_a_skewed_outcome_is_no_slip(files):
+    said = run(*files(TITRES.assign(titre=np.exp(TITRES.titre)))).err
+    assert ("logarithm" in said, "slip" in said) == (True, False)
 
 
 def test_constant_columns_of_the_data_are_targets_and_conditions_and_give_nothing_away(files):

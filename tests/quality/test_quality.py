@@ -184,6 +184,16 @@ def test_a_variable_that_only_shares_a_drivers_errors_is_not_named():
     assert [driver["variable"] for driver in drivers] == ["x1", "x3"]
 
 
+def test_an_outcome_that_moves_in_campaigns_says_so():
+    rng, levels = np.random.default_rng(0), np.repeat([0.0, 3, -1, 2, 0, 3], 8)
+    outcomes, mixed = levels + 0.5 * rng.normal(size=48), rng.permutation(48)
+    texts = [
+        only_target(staged(levels[order]), as_table(outcomes[order]), phases=1)["text"]
+        for order in (np.arange(48), mixed)
+    ]
+    assert ["campaigns" in text for text in texts] == [True, False]
+
+
 def test_a_category_that_is_written_as_numbers_is_found():
     rng = np.random.default_rng(0)
     table = as_table(rng.normal(size=45)).assign(supplier=[101, 205, 317] * 15)
