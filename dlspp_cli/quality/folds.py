@@ -18,8 +18,8 @@ from dlspp_cli.quality.predictor import Lesson
 from dlspp_cli.quality.ranges import Ranges
 from dlspp_cli.quality.validation import Tested
 
-#: A short history cannot spare a fifth of its batches, and has time for more folds.
-_FOLDS, _FOLDS_OF_FEW, _FEW = 5, 10, 50
+#: A short history cannot spare two fifths of its batches. With more folds, a member learns from as many as in a model.
+_FOLDS, _FOLDS_OF_FEW, _FEW = 5, 8, 50
 _FORWARD_STEPS = 3
 
 
