@@ -115,11 +115,8 @@ def _explain(
     skill, drivers, correlations = tested.shows_skill(len(lessons.outcomes.targets)), [], None
     if skill:
         candidates = Candidates.of(lesson.features, design, warped=history.normal.method == "dtw")
-        shape = len(history.normal.batches.variables), len(design.ends)
-        drivers, correlations = (
-            find_drivers(candidates, lesson.outcomes),
-            correlation_map(candidates, lesson.outcomes, *shape),
-        )
+        drivers, variables = find_drivers(candidates, lesson.outcomes), len(history.normal.batches.variables)
+        correlations = correlation_map(candidates, lesson.outcomes, variables, len(design.ends))
     few = tested.resting_on(np.isin(names, history.set_aside)) & skill
     without = tested.only(~few).r2 if few.any() else None
     return Explained(

@@ -15,7 +15,7 @@ _A_FEW = 0.05
 
 
 def falls_off(r2: float, usual: float) -> bool:
-    """Whether so much of the `usual` R² is lost under a harder test that it should not be trusted."""
+    """Whether an R² is much lower than the `usual` one."""
     return r2 < usual / 2
 
 
