@@ -14,7 +14,7 @@ from dlspp_cli.data.facts import Fact
 from dlspp_cli.maths.arrays import Floats, median
 from dlspp_cli.read.codes import is_far_code
 from dlspp_cli.read.convert.cells import as_arrow, text_at, to_numbers
-from dlspp_cli.read.infer.sample import Sample, find_spelling
+from dlspp_cli.read.infer.sample import Sample, find_spelling, refuse_grouping
 from dlspp_cli.read.load import open_tables
 from dlspp_cli.read.missing import blank_out, numeric_codes
 from dlspp_cli.read.settings import DATE_ORDERS, ReadSettings
@@ -28,7 +28,6 @@ from dlspp_cli.runtime.notes import listing
 
 _MOST_ROWS = 200_000
 _CENSORED = re.compile(r"(?:([<≤])|[>≥])=?(.+)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True)
@@ -60,25 +59,15 @@ class FactTable:
             return Fact(column, "", values, numeric=False)
         mark = self.table.dialect.decimal or given_mark(self.settings.decimal)
         spelling = find_spelling(column, cells, mark, certain=False)
+        if not self.settings.decimal:
+            refuse_grouping(spelling, cells, "save the outcomes without it")
         numbers = blank_out(to_numbers(cells, spelling), numeric_codes(self.settings))
         self._refuse_codes(column, numbers)
         known = {batch: float(numbers[row]) for batch, row in rows.items() if not np.isnan(numbers[row])}
-        self._refuse_grouping(column, [(texts[batch], value) for batch, value in known.items()])
         limits = _limits(texts, numbers[~np.isnan(numbers)], spelling)
         known |= limits
         unread = Counter(text for batch, text in texts.items() if text and batch not in known).most_common()
         return Fact(column, unit or spelling.unit, known, True, tuple(text for text, _ in unread), tuple(limits))
-
-    def _refuse_grouping(self, column: str, read: Sequence[tuple[str, float]]) -> None:
-        """1.106 among whole numbers such as 980 is more likely a thousand than a one."""
-        pointed = {text: value for text, value in read if _GROUPED.fullmatch(text)}
-        others = [value for text, value in read if text not in pointed]
-        hundreds = others and all(value.is_integer() and value < 1000 for value in others)
-        if pointed and hundreds and not self.settings.decimal and 10 * max(pointed.values()) < max(others):
-            raise DlsppError(
-                f"In {self.table.source}, the point in {column} '{min(pointed)}' may group thousands.",
-                "If it does, save the numbers without it; if not, add --decimal point.",
-            )
 
     def _refuse_codes(self, column: str, numbers: Floats) -> None:
         if "none" not in self.settings.missing and (coded := np.flatnonzero(is_far_code(numbers))).size:

@@ -454,6 +454,21 @@ def test_a_point_among_decimal_commas_needs_a_sign_that_it_groups_thousands():
     assert "1,015" in run("inspect", "-", "--format", "table", stdin=grouped).out
 
 
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_point_among_whole_numbers_is_not_taken_for_a_decimal_unasked(separator):
+    def table(flows):
+        rows = [("batch", "time", "flow"), *((f"B{row // 12}", row % 12, flow) for row, flow in enumerate(flows))]
+        return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+    grouped, shown = (
+        table(f"{980 + row:,}".replace(",", ".") for row in range(36)),
+        ("inspect", "-", "--format", "table"),
+    )
+    assert "'1.000' may group thousands" in refusal("inspect", "-", stdin=grouped)
+    assert "1,015" in run(*shown, "--decimal", "comma", stdin=grouped).out
+    assert run(*shown, stdin=table([0, 800, 1.125, 457.125] * 9)).code == 0
+
+
 def test_a_name_that_comes_again_without_a_clock_is_refused():
     rows = [f"B{row // 12 % 3},{row * 7 % 5},{row * 3 % 11}" for row in range(72)]
     assert "B0 starts at data row 1 and again at 37" in refusal(

@@ -12,7 +12,7 @@ from dlspp_cli.read.expected import Expected
 from dlspp_cli.read.infer import keys
 from dlspp_cli.read.infer.clock import clock_notes, find_clock, fits, with_restarts
 from dlspp_cli.read.infer.flags import find_scheme, is_flag, pair_flags, surest_flags
-from dlspp_cli.read.infer.sample import Sample, find_spelling
+from dlspp_cli.read.infer.sample import Sample, find_spelling, refuse_grouping
 from dlspp_cli.read.infer.tall import are_codes, find_tag, readings
 from dlspp_cli.read.layout import Layout
 from dlspp_cli.read.layout_file import Given
@@ -51,12 +51,15 @@ def infer_layout(sample: Sample, settings: Given, occasion: Occasion) -> Layout:
         pairs = tuple((require(name, numbers, "variable", "--layout"), flag) for name, flag in columns.given_flags)
     roles = find_scheme(sample, roles, list(dict.fromkeys(flag for _, flag in pairs)), settings, trained)
     spelled, certain = [*numbers, *filter(None, [roles.time])], settings.decimal is not None
+    spellings = {name: find_spelling(name, sample.columns[name], sample.decimal, certain) for name in spelled}
+    for name in () if certain else spelled:
+        refuse_grouping(spellings[name], sample.columns[name], "add --decimal comma")
     codes = sample.codes(roles.batch) if roles.batch else np.full(1, -1)
     return Layout(
         replace(roles, unused=tuple(columns.unused.items())),
         tuple(numbers),
         tuple(labels),
-        {name: find_spelling(name, sample.columns[name], sample.decimal, certain) for name in spelled},
+        spellings,
         pairs,
         columns.unit,
         columns.batch_tag,

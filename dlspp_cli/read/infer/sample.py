@@ -23,6 +23,7 @@ from dlspp_cli.read.spelling.names import rank
 from dlspp_cli.read.spelling.numbers import Spelling, decimal_mark, is_number, means_no_value, shared_unit
 from dlspp_cli.read.spelling.stamps import stamp_kind
 from dlspp_cli.read.tables.table import Block, Cells
+from dlspp_cli.runtime.errors import DlsppError
 
 STAMPS = ("stamp", "date", "clock")
 ROWS = 200_000
@@ -30,6 +31,8 @@ ROWS = 200_000
 _ENOUGH = 2000
 #: A number with grouped thousands is believed if the column's other values reach this share of it.
 _NEAR = 1 / 30
+_TEXTS_FOR_GROUPING = 500
+_GROUPED, _WHOLE = re.compile(r"-?[1-9]\d{0,2}\.\d{3}"), re.compile(r"-?\d{1,3}")
 
 
 def find_spelling(name: str, cells: Cells, decimal: str | None, certain: bool) -> Spelling:
@@ -48,6 +51,26 @@ def find_spelling(name: str, cells: Cells, decimal: str | None, certain: bool) -
         return spelling
     sizes = np.abs(to_numbers(cells, spelling))[~matches(cells, r"^\s*[+-]?\d{1,3}\.\d{3}\s*$")]
     return replace(spelling, reach=float(np.fmax.reduce(sizes, initial=0.0)) / _NEAR)
+
+
+def refuse_grouping(spelling: Spelling, cells: Cells, if_so: str) -> None:
+    """Where no decimal comma shows it, 1.106 among whole numbers such as 980 may still be over a thousand."""
+    if spelling.mark == "," or has_number_type(cells := as_arrow(cells[:ROWS])) or not _may_group(some_texts(cells)):
+        return
+    texts = [text.strip() for text in some_texts(cells, _TEXTS_FOR_GROUPING)]
+    pointed, whole = ([text for text in texts if form.fullmatch(text)] for form in (_GROUPED, _WHOLE))
+    if pointed and whole and _may_group(texts):
+        sizes, largest = [abs(float(text)) for text in pointed], max(abs(int(text)) for text in whole)
+        # As thousands, they go on where the whole numbers stop. As decimals, they lie far below those.
+        if 1000 * min(sizes) < 3 * largest and 10 * max(sizes) < largest:
+            raise DlsppError(
+                f"In column {spelling.column}, the point in '{pointed[0]}' may group thousands, beside {largest}.",
+                f"If it does, {if_so}; if not, add --decimal point.",
+            )
+
+
+def _may_group(texts: list[str]) -> bool:
+    return all(_GROUPED.fullmatch(text.strip()) or _WHOLE.fullmatch(text.strip()) for text in filter(is_number, texts))
 
 
 class Sample:
