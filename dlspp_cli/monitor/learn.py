@@ -93,7 +93,8 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     if reach is not None:
         scalings = tuple(replace(scaling, scale=np.hypot(scaling.scale, reach)) for scaling in scalings)
     places = np.arange(len(training.indices))
-    profiled = places % -(-len(places) // _MOST_PROFILES) == 0
+    stride = -(-len(places) // _MOST_PROFILES)
+    profiled = places % stride == 0
     profiled |= len(set(training.groups[profiled].tolist())) <= training.groups.max()
     some = training.select(profiled)
     timing = Timing.learn(structure.timed_ends, some.stacks(), some.groups)
@@ -103,7 +104,7 @@ def learn_baseline(training: Training, structure: Structure) -> Baseline:
     def drifted(rows: Stack, scores: Floats, scale: Floats, own: Ints) -> tuple[Stack, Floats]:
         if reach is None:
             return rows, scores
-        shift = (-1.0) ** own[:, None] * reach[rows.samples]
+        shift = (-1.0) ** (own[:, None] // stride) * reach[rows.samples]  # both ways among the profiled too
         return rows._replace(values=rows.values + shift), scores + shift / scale
 
     def only_sums(stack: tuple[Stack, Ints]) -> RowSums:

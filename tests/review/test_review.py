@@ -86,6 +86,14 @@ def test_a_drift_is_named_and_allowed_for():
     assert blamed[0] <= min(3, blamed[1] / 3)
 
 
+def test_a_drift_is_allowed_for_both_ways_in_a_history_too_long_to_profile_whole():
+    batches, _ = generated(1, 520, 0, variables=4, samples=30, phases=1)
+    batches[:, 3] += np.linspace(0, 3, 520)[:, None] * batches[:, 3].std(axis=0).mean()
+    fresh = np.arange(520) % 5 == 2
+    monitor = PhaseMonitor(1).fit(batches[~fresh])
+    assert "drift-allowed" in [note.kind for note in monitor.notes_] and monitor.predict(batches[fresh]).mean() <= 0.1
+
+
 def test_a_short_dropout_makes_no_phase():
     normal, _ = generated(2, 30, 0)
     spoiled = normal.copy()
