@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from dlspp_cli.choose.loadings import difference_and_jump, loading_changes, whitening
-from dlspp_cli.choose.placement import likeliest_cut
 from dlspp_cli.choose.recurrence import abruptness, in_own_errors, recurrence
 from dlspp_cli.choose.significance import LARGE, BoundaryTest, Verdict
-from dlspp_cli.choose.witnesses import Witnesses
+from dlspp_cli.choose.views import Views
 from dlspp_cli.search.find import find_partitions
 
 #: In standard errors.
@@ -15,16 +13,15 @@ _ABRUPT = 2.5
 _HELPS = 3.0
 #: The samples on either side in the closest view. Each further view is three times as wide.
 _CLOSEST = 12
-_MOST_ROWS = 6000
 
 
 class StructureTest(BoundaryTest):
-    def __init__(self, witnesses: Witnesses, components: int, lags: int, min_length: int) -> None:
-        cost = witnesses.cost(components, lags)
+    def __init__(self, views: Views, components: int, min_length: int) -> None:
+        cost = views.witnesses.cost(components, views.lags)
         super().__init__(cost, min_length)
-        self._witnesses, self._scatters = witnesses, cost.scatters
+        self._views, self._scatters = views, views.scatters
         self._components = cost.components + 1  # two phases span more than either
-        if witnesses.batches < 3:
+        if views.witnesses.batches < 3:
             self.obstacle = "it takes three batches to see a boundary recur"
         self._noise_floor = self._late_drop()
         # One standard error more than the best of so many places shows by chance.
@@ -41,7 +38,7 @@ class StructureTest(BoundaryTest):
         lags, samples = self._scatters.lags, self.cost.samples
         if self.obstacle or cut - start < lags + 2 or end - cut < 2:
             return Verdict(cut, 0.0, 0.0)
-        cut = likeliest_cut(self._scatters, start, cut, end, self.min_length, 4 * _CLOSEST)
+        cut = self._views.placer.likeliest_cut(start, cut, end, self.min_length, 4 * _CLOSEST)
         start += lags  # those slices still hold the phase before
         step, recurs = self._best_view(start, cut, end)
         # A passing burst helps its own few samples, but not the tenth of the batch around it.
@@ -59,7 +56,7 @@ class StructureTest(BoundaryTest):
         while True:
             # A lopsided view would take a bend for a step.
             before, after = min(cut - start, 2 * (end - cut), reach), min(end - cut, 2 * (cut - start), reach)
-            if self._witnesses.can_tell(cut - before, cut + after, self._scatters.lags):
+            if self._views.witnesses.can_tell(cut - before, cut + after, self._scatters.lags):
                 differs, abrupt = self._view(cut - before, cut, cut + after)
                 step, recurs = max(step, min(differs, abrupt)), max(recurs, differs)
             if max(before, after) < reach or reach >= max(cut - start, end - cut):
@@ -68,14 +65,7 @@ class StructureTest(BoundaryTest):
 
     def _view(self, start: int, cut: int, end: int) -> tuple[float, float]:
         """The evidence that the two sides differ, and that they do so by a step."""
-        stride = 1 + (end - start) * self._witnesses.batches // _MOST_ROWS
-        samples = np.r_[np.arange(cut - 1, start - 1, -stride)[::-1], np.arange(cut, end, stride)]
-        differences, jumps = loading_changes(
-            self._witnesses.rows(samples, self._scatters.lags),
-            difference_and_jump(samples, cut),
-            *whitening(self._scatters, start, end),
-            self._components,
-        )
+        differences, jumps = self._views.changes(start, cut, end, self._components)
         errors = in_own_errors(differences)
         differences, jumps = differences / errors, jumps / errors
         return recurrence(differences) / self._recurs, abruptness(differences, jumps) / _ABRUPT

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.maths.arrays import Floats
-from dlspp_cli.runtime.parallel import THREADED_COLUMNS, spread
+from dlspp_cli.runtime.parallel import THREADED_COLUMNS, beside
+from dlspp_cli.search.find import find_partitions
 
 if TYPE_CHECKING:
+    from dlspp_cli.choose.among_batches import StructureTest
     from dlspp_cli.choose.elimination import Elimination
+    from dlspp_cli.choose.views import Views
     from dlspp_cli.choose.witnesses import Witnesses
 
 
@@ -27,6 +30,7 @@ class BatchTests:
     def __init__(self, statistics: CubeStatistics, pace: Callable[[], Floats] | None = None) -> None:
         self._statistics, self._pace = statistics, pace
         self._made: dict[tuple[int, int, int], Elimination] = {}
+        self._views: dict[tuple[Witnesses, int], Views] = {}
 
     @cached_property
     def _readings(self) -> "Witnesses":
@@ -38,26 +42,34 @@ class BatchTests:
     def _moves(self) -> "Witnesses | None":
         return self._readings.moves()
 
-    def run(self, components: Sequence[int], lags: int, min_length: int) -> None:
-        """Test the cuts of several A ahead of time: the largest, whose eigenvalues serve all, then the rest at once."""
+    def prepare(self, components: Sequence[int], lags: int, min_length: int) -> None:
+        """For several A, test the cuts without lags while those with lags are searched for.
 
-        def test(tried: int) -> object:
-            return self.elimination(tried, lags, min_length).passed
-
-        largest, *rest = sorted(components, reverse=True)
-        test(largest)
-        spread(test, rest, worthwhile=self._statistics.scatters(lags).columns >= THREADED_COLUMNS)
+        Both go from the largest A down, since what each finds serves the rest.
+        """
+        readings, falling = self._readings, sorted(components, reverse=True)
+        if lags and self._statistics.scatters(lags).columns >= THREADED_COLUMNS:
+            with beside(lambda tried: self.elimination(tried, 0, min_length).passed, falling):
+                for tried in falling:
+                    find_partitions(readings.cost(tried, lags), "bottom-up", [1], 1)
 
     def elimination(self, components: int, lags: int, min_length: int) -> "Elimination":
         """The readings are asked first, then their moves where those say more, and then the lags."""
-        from dlspp_cli.choose.among_batches import StructureTest
         from dlspp_cli.choose.elimination import Elimination
 
         key = components, lags, min_length
-        if key in self._made:
-            return self._made[key]
-        test = StructureTest(self._readings, components, lags, min_length)
-        made = self.elimination(components, 0, min_length).extended(test) if lags else Elimination(test)
-        if not lags and self._moves:
-            made = made.extended(StructureTest(self._moves, components, 0, min_length))
-        return self._made.setdefault(key, made)
+        if key not in self._made:
+            test = self._test(self._readings, components, lags, min_length)
+            made = self.elimination(components, 0, min_length).extended(test) if lags else Elimination(test)
+            if not lags and self._moves:
+                made = made.extended(self._test(self._moves, components, 0, min_length))
+            self._made[key] = made
+        return self._made[key]
+
+    def _test(self, witnesses: "Witnesses", components: int, lags: int, min_length: int) -> "StructureTest":
+        from dlspp_cli.choose.among_batches import StructureTest
+        from dlspp_cli.choose.views import Views
+
+        if (witnesses, lags) not in self._views:
+            self._views[witnesses, lags] = Views(witnesses, lags)
+        return StructureTest(self._views[witnesses, lags], components, min_length)

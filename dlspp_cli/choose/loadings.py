@@ -23,7 +23,9 @@ def difference_and_jump(samples: Ints, cut: int) -> Floats:
     return np.array([difference, difference - time * (difference @ samples) / (time @ time)])
 
 
-def loading_changes(rows: np.ndarray, weights: Floats, variances: Floats, whitener: Floats, components: int) -> Floats:
+def loading_changes(
+    rows: np.ndarray, weights: Floats, variances: Floats, whitener: Floats, components: int
+) -> np.ndarray:
     """For each row of `weights` and each batch of `rows`: the weighted products of its leading scores with all.
 
     They are divided by the batch's own variance, so that one far from the mean has no more say than the others.
@@ -36,7 +38,7 @@ def loading_changes(rows: np.ndarray, weights: Floats, variances: Floats, whiten
     sway = _times(leading.T * (by_sample @ squares)[:, :, None], axes)
     sway *= (variances[-components:, None] + variances) / 2
     changes = (_times(products, axes).reshape(sway.shape) - sway).swapaxes(0, 1)
-    scaled: Floats = changes.reshape(len(weights), batches, -1).astype(np.float64)
+    scaled: np.ndarray = changes.reshape(len(weights), batches, -1)
     scaled /= squares.mean(axis=(1, 2))[:, None] + RIDGE
     return scaled
 

@@ -40,6 +40,7 @@ class Witnesses:
         self._values = np.array(parts) if self._all else np.array(parts).take(self._kept, axis=2)
         self.batches, self._chosen, self._pace, self._reach = chosen.batches, chosen, pace, reach
         self._spectra: dict[int, Spectra] = {}
+        self._costs: dict[tuple[int, int], QCost] = {}
 
     def moves(self) -> "Witnesses | None":
         """The same batches' moves from sample to sample, if the batches keep their differences for long.
@@ -65,20 +66,26 @@ class Witnesses:
         pace = self._pace[max(start - lags, 0) : end - 1]
         return bool(pace.max() <= _EVEN_PACE * pace.min())
 
+    def spectra(self, lags: int) -> Spectra:
+        """Of these variables in all the batches."""
+        if self._all:
+            return self._statistics.spectra(lags)
+        if lags not in self._spectra:
+            scatters = self._statistics.scatters(lags)
+            sums = scatters.sums.take(self._kept, axis=1).take(self._kept, axis=3)
+            self._spectra[lags] = Spectra(Scatters(sums, scatters.batches))
+        return self._spectra[lags]
+
     def cost(self, components: int, lags: int) -> QCost:
-        """The Q cost of these variables in all the batches."""
-        spectra = self._statistics.spectra(lags, components)
-        if not self._all:
-            if lags not in self._spectra or self._spectra[lags].depth < components:
-                sums = spectra.scatters.sums.take(self._kept, axis=1).take(self._kept, axis=3)
-                self._spectra[lags] = Spectra(Scatters(sums, spectra.scatters.batches), components)
-            spectra = self._spectra[lags]
-        if components >= spectra.scatters.columns:
-            fewer = max(1, spectra.scatters.columns - 1)
-            return QCost(Spectra(spectra.scatters, fewer), fewer)
-        cost = self._statistics.ranking("q", components, lags) if self._all else QCost(spectra, components)
-        assert isinstance(cost, QCost)
-        return cost
+        """Their Q cost, with fewer components where so many would leave no residual."""
+        spectra = self.spectra(lags)
+        components = max(1, min(components, spectra.scatters.columns - 1))
+        if (components, lags) not in self._costs:  # the same one for all who ask, so that its searches are shared
+            own = not self._all or spectra.scatters.columns == 1
+            cost = QCost(spectra, components) if own else self._statistics.ranking("q", components, lags)
+            assert isinstance(cost, QCost)
+            self._costs[components, lags] = cost
+        return self._costs[components, lags]
 
     def rows(self, samples: Ints, lags: int) -> np.ndarray:
         """Batches × samples × lagged columns."""

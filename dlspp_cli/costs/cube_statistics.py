@@ -54,11 +54,9 @@ class CubeStatistics:
             self._widest = measure_scatters(self.cube, self.cells, lags)
         return self._widest.with_lags(lags)
 
-    def spectra(self, lags: int, depth: int) -> Spectra:
-        """Asking for the most components first lets all share one set of eigenvalues."""
-        scatters = self.scatters(lags)
-        if lags not in self._spectra or self._spectra[lags].depth < min(depth, scatters.columns):
-            self._spectra[lags] = Spectra(scatters, depth)
+    def spectra(self, lags: int) -> Spectra:
+        if lags not in self._spectra:
+            self._spectra[lags] = Spectra(self.scatters(lags))
         return self._spectra[lags]
 
     def ranking(self, cost: str, components: int, lags: int) -> Ranking:
@@ -67,7 +65,7 @@ class CubeStatistics:
             trajectory = series_cost(cost, self.trajectory)
             trajectory.divisor = self.cube.samples
             return trajectory
-        spectra = self.spectra(lags, components)
+        spectra = self.spectra(lags)
         _require_residual(spectra.scatters, components)
         if (key := (cost, components, lags)) not in self._rankings:  # the same one, so that its searches are shared
             self._rankings[key] = _class_of(cost)(spectra, components)

@@ -16,53 +16,45 @@ _THREADED_CELLS = 24_000
 
 
 class _Memory:
-    """Running sums of the largest eigenvalues, by an interval's key."""
+    """Running sums of the largest eigenvalues, by an interval's key. They are NaN past those that were found."""
 
     def __init__(self, depth: int) -> None:
+        self.depth = depth
         self.rows: dict[int, int] = {}
         self._sums = np.full((1, depth), np.nan)  # the first row answers for what is not known
 
     def recall(self, keys: Ints, components: int) -> Floats:
         row = self.rows.get
-        rows = [row(key, 0) for key in keys.tolist()]  # before the sums are read, which another thread may be growing
-        return self._sums[:, components - 1][rows]
+        return self._sums[:, components - 1][[row(key, 0) for key in keys.tolist()]]
 
     def keep(self, keys: Ints, sums: Floats) -> None:
-        first, after = len(self.rows) + 1, len(self.rows) + 1 + len(keys)
-        if after > len(self._sums):
-            self._sums = np.concatenate([self._sums, np.empty((after, self._sums.shape[1]))])
-        self._sums[first:after] = sums
-        self.rows.update(zip(keys.tolist(), range(first, after), strict=True))
+        """Sums that are known stay, so that a cost never changes in its last digits."""
+        rows = [self.rows.setdefault(key, len(self.rows) + 1) for key in keys.tolist()]
+        if len(self.rows) >= len(self._sums):
+            self._sums = np.concatenate([self._sums, np.full((len(self.rows), self.depth), np.nan)])
+        known = self._sums[rows, : sums.shape[1]]
+        self._sums[rows, : sums.shape[1]] = np.where(np.isnan(known), sums, known)
 
 
 class Spectra:
-    """What is found for more components serves fewer too.
+    """What is found for more components serves fewer too, so ask for the most first, and from one thread."""
 
-    Iterated values differ in their last digits with the number that was asked for. Those are lent by `depth` alone, so
-    that the smaller numbers can run side by side after it, and give the same bits in any order.
-    """
-
-    def __init__(self, scatters: Scatters, depth: int) -> None:
+    def __init__(self, scatters: Scatters) -> None:
         self.scatters = scatters
-        self.depth = min(depth, scatters.columns)
-        self._memories = {components: _Memory(components) for components in range(1, self.depth + 1)}
-        self._same_bits = not worth_iterating(scatters.columns, 1)
+        self._memory = _Memory(1)
         self._tried, self._failed = Counter[int](), Counter[int]()
 
     def explained(self, starts: Ints, ends: Ints, components: int) -> Floats:
         """The sum of the `components` largest eigenvalues of each interval's scatter."""
-        if len(self._memories[components].rows) > _MOST_REMEMBERED:
-            self._memories[components] = _Memory(components)
-        keys, own = starts * (self.scatters.samples + 1) + ends, self._memories[components]
-        sums = self._memories[self.depth].recall(keys, components)
-        for lender in range(components, self.depth if self._same_bits else min(components + 1, self.depth)):
-            if (lacking := np.isnan(sums)).any():
-                sums[lacking] = self._memories[lender].recall(keys[lacking], components)
+        if len(self._memory.rows) > _MOST_REMEMBERED or self._memory.depth < components:
+            self._memory = _Memory(max(components, self._memory.depth))
+        keys = starts * (self.scatters.samples + 1) + ends
+        sums = self._memory.recall(keys, components)
         if (lacking := np.isnan(sums)).any():
             new, among_new = np.unique(keys[lacking], return_inverse=True)
             starts, ends = np.divmod(new, self.scatters.samples + 1)
             values = self.leading(lambda part: self.scatters.between(starts[part], ends[part]), len(new), components)
-            own.keep(new, found := values.cumsum(axis=1))
+            self._memory.keep(new, found := values.cumsum(axis=1))
             sums[lacking] = found[among_new, -1]
         return sums
 

@@ -93,10 +93,9 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     above_chance = tuple(components_above_chance(statistics, fewer) for fewer in range(widest, -1, -1))[::-1]
     columns = statistics.scatters(lags).columns
     usable = [tried for tried in components if tried < columns] or [min(components)]
-    most = statistics.spectra(lags, max(usable)).depth
-    held_out = HeldOut(statistics, aligned.batches.names, lags, most)
+    held_out = HeldOut(statistics, aligned.batches.names, lags, max(usable))
     if settings.phases == "auto":
-        tests.run(usable, lags, shortest_length(settings, shortest_phase(aligned.cube.samples)))
+        tests.prepare(usable, lags, shortest_length(settings, shortest_phase(aligned.cube.samples)))
     trials = []
     for tried in reversed(usable):  # the eigenvalues of the largest A serve the smaller ones
         each = (replace(settings, components=tried, lags=lags, method=method) for method in methods)

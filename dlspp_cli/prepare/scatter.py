@@ -61,15 +61,16 @@ class Scatters:
         scatter: Floats = self.between(np.array([start]), np.array([end]))[0]
         return scatter
 
-    def along(self, matrix: Floats, edges: Ints) -> Floats:
-        """The trace of a symmetric `matrix` times the scatter between each two `edges`, without building those."""
+    def along(self, matrix: Floats, start: int, end: int) -> Floats:
+        """The trace of a symmetric `matrix` times the scatter of each slice in [start, end), without building those."""
         size, lags = self.variables, self.lags
         rows = self.sums.reshape(len(self.sums), size, self.columns)
-        running = np.zeros(len(edges))
+        running = np.zeros(end - start + 1)
         for lag in range(lags + 1):
             weights = matrix[lag * size : (lag + 1) * size, lag * size :].copy()
             weights[:, size:] *= 2  # for their mirror images
-            running += np.tensordot(rows[edges + lags - lag, :, : weights.shape[1]], weights)
+            shifted = rows[start + lags - lag : end + lags - lag + 1, :, : weights.shape[1]]
+            running += np.einsum("kjc,jc->k", shifted, weights)
         return np.diff(running)
 
     @cached_property

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -43,6 +43,24 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item], worthwhile: bo
     if not worthwhile or len(items) < 2 or _in_worker() or cores() == 1:
         return [work(item) for item in items]
     return list(_pool(os.getpid()).map(work, items))
+
+
+@contextmanager
+def beside(work: Callable[[Item], object], items: Iterable[Item]) -> Iterator[None]:
+    """`work` on one item after the other while the block runs, which may spread its own over the other cores."""
+    left = threading.Event()
+
+    def in_turn() -> None:
+        for item in items:
+            if not left.is_set():
+                work(item)
+
+    finish = in_turn if _in_worker() or cores() == 1 else _pool(os.getpid()).submit(in_turn).result
+    try:
+        yield
+        finish()
+    finally:
+        left.set()  # or an error or Ctrl-C would have to wait for all the items
 
 
 def single_blas_thread() -> AbstractContextManager[Any]:

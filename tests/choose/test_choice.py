@@ -9,6 +9,10 @@ import pytest
 
 from dlspp_cli import PhasePartitioner
 from dlspp_cli.choose.placement import inverse_of_lower
+from dlspp_cli.choose.views import Views
+from dlspp_cli.choose.witnesses import Witnesses
+from dlspp_cli.costs.cube_statistics import CubeStatistics
+from dlspp_cli.data.cube import Cube
 from dlspp_cli.search import exact
 from tests import twins
 from tests.processes import generate
@@ -197,6 +201,16 @@ def test_trials_side_by_side_find_what_they_do_in_turn(tmp_path, monkeypatch):
     together = result("elbow", path, "--axes", "bvt", "-d", 1)
     monkeypatch.setattr("dlspp_cli.runtime.parallel.cores", lambda: 1)
     assert result("elbow", path, "--axes", "bvt", "-d", 1) == together
+
+
+@pytest.mark.parametrize("room", [0, 10**6])
+def test_a_remembered_view_is_a_fresh_one(room, monkeypatch):
+    monkeypatch.setattr("dlspp_cli.choose.views._REMEMBERED_CELLS", room)
+    witnesses = Witnesses(CubeStatistics(Cube.of(generate(3, 12, 2, 40, 2).values)), None)
+    views = Views(witnesses, 1)
+    for components in (2, 5, 3, 1):
+        fresh = Views(witnesses, 1).changes(5, 17, 30, components)
+        assert views.changes(5, 17, 30, components) == pytest.approx(fresh, abs=1e-5)
 
 
 @pytest.mark.parametrize("size", [1, 47, 101])

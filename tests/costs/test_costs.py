@@ -70,8 +70,9 @@ def spectrum(rng, values):
         ([1e6, 30, 20], 1, True),
         ([5], 0, True),
         ([], 0, True),
-        (list(np.linspace(9, 7, 30)), 1, False),
-        ([], 1, False),
+        (list(np.linspace(9, 5, 30)), 1, True),
+        (list(np.linspace(9, 8.9, 30)), 1, False),
+        ([1.0] * 3 + [0.9999] * 40, 1, False),
     ],
 )
 def test_iterated_eigenvalues_are_right_or_withheld(leading, rest, converges):
@@ -111,17 +112,24 @@ def test_similarities_worked_on_paper(cost, components, similarity):
 
 
 @pytest.mark.parametrize("variables", [4, 30])
-def test_fewer_components_give_the_same_bits_in_any_order(variables):
+def test_what_is_remembered_for_any_components_is_right_and_stays(variables):
     values, (starts, ends) = generate(4, 20, variables, 12, 2).values, all_intervals(12)
+    statistics, found = CubeStatistics(Cube.of(values)), {}
+    for components, stride in (1, 5), (5, 4), (2, 1), (4, 3), (3, 2), (5, 1):
+        asked = starts[::stride], ends[::stride]
+        found[components] = statistics.ranking("q", components, 1)(*asked).tolist()
+        assert found[components] == pytest.approx(list(map(twins.q_cost(values, components, 1), *asked)), rel=1e-9)
+    assert statistics.ranking("q", 2, 1)(starts, ends).tolist() == found[2]
 
-    def costs(order):
-        statistics = CubeStatistics(Cube.of(values))
-        statistics.ranking("q", 5, 1)(starts[::2], ends[::2])
-        return {components: statistics.ranking("q", components, 1)(starts, ends).tolist() for components in order}
 
-    found = costs([4, 3, 2, 1])
-    assert found == costs([1, 3, 4, 2])
-    assert found[3] == pytest.approx(list(map(twins.q_cost(values, 3, 1), starts, ends)), rel=1e-9)
+@pytest.mark.parametrize("lags", [0, 1, 2])
+def test_traces_along_the_slices_are_those_of_their_scatters(lags):
+    statistics = CubeStatistics(Cube.of(generate(1, 6, 3, 12, 2).values))
+    scatters = statistics.scatters(2).with_lags(lags)
+    matrix = np.cov(np.random.default_rng(0).normal(size=(scatters.columns, 20)))
+    slow = [np.trace(matrix @ scatters.of(sample, sample + 1)) for sample in range(12)]
+    assert scatters.along(matrix, 0, 12) == pytest.approx(slow)
+    assert scatters.along(matrix, 3, 7) == pytest.approx(slow[3:7])
 
 
 def test_chunks_and_cores_change_nothing(monkeypatch):
