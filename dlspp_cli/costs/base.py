@@ -30,6 +30,8 @@ class Cost(Ranking):
 
     #: Whether costs are never negative and splitting an interval never raises their sum. Pruning rests on this.
     prunable = False
+    #: Where the cost is the squared error of one column around its mean: its running sums, which prune further.
+    level_sums: Floats | None = None
     #: What the sum over the phases is divided by, to give the global cost.
     divisor = 1.0
     #: 1 if users read the cost as it is minimized, −1 if they read a score whose sum is maximized.

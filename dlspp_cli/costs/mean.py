@@ -9,6 +9,11 @@ from dlspp_cli.maths.arrays import Floats, Ints
 class MeanCost(SeriesCost):
     """Finds steps in level."""
 
+    def __init__(self, series: Floats, per_sample: bool = False) -> None:
+        super().__init__(series, per_sample)
+        if self.prunable and series.shape[1] == 1:
+            self.level_sums = self.sums[:, 0]
+
     def errors(self, starts: Ints, ends: Ints) -> Floats:
         totals = self.sums.take(ends, axis=0) - self.sums.take(starts, axis=0)
         return self.squares.take(ends) - self.squares.take(starts) - squared_norms(totals) / (ends - starts)

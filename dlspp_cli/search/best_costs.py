@@ -8,6 +8,7 @@ from dlspp_cli.costs.base import Cost
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.maths.arrays import Floats, Ints, Mask
 from dlspp_cli.runtime.progress import advance
+from dlspp_cli.search.contenders import Contenders
 
 _TILE_CELLS = 120_000
 
@@ -26,6 +27,7 @@ class BestCosts:
         self.best[0, 0] = 0.0
         self._previous = np.zeros((most + 1, len(places)), dtype=np.int32)
         self._floors = np.zeros(len(places))
+        self._contenders = None if cost.level_sums is None else Contenders(cost, places, self.best[:-1])
         size = min(max(isqrt(len(places)) // 2, 16), 128)
         for first in range(1, len(places), size):
             block = slice(first, min(first + size, len(places)))
@@ -43,31 +45,36 @@ class BestCosts:
     def _fill_whole(self, block: slice) -> None:
         for starts in self._tiles(np.arange(block.start), block):
             self._relax(block, starts, self._score(block, starts))
-        inside = np.arange(block.start, block.stop)
-        self._settle(block, inside, self._score(block, inside))
+        self._settle(block, self._score(block, np.arange(block.start, block.stop)))
 
     def _fill_pruned(self, block: slice) -> None:
         anchor, ends = block.start - 1, self.places[block]
         onward = self.cost(np.full_like(ends, self.places[anchor]), ends)
         # The starts that won at the anchor, and those at hand, set the mark that all others have to beat.
-        near = np.array(sorted({*self._previous[:, anchor].tolist(), *range(anchor, block.stop)}))
-        near_costs = self._score(block, near)
-        self._settle(block, near, near_costs)
+        winners = np.array(sorted({*self._previous[:, anchor].tolist(), anchor}))
+        self._relax(block, winners, self._score(block, winners))
+        self._settle(block, inside := self._score(block, np.arange(block.start, block.stop)))
         room = self.best[1:, block] - onward - self.cost.tolerance
-        improved = False
+        improved: set[int] = set()
         for starts in self._tiles(self._rivals(anchor, room.max(axis=1, keepdims=True)), block):
             floors = self.best[:-1].take(starts, axis=1) + self._floors[starts]
             rows = np.flatnonzero(floors.min(axis=1) < room.max(axis=1))
             hopeful = (floors[rows, None] < room[rows, :, None]).any(axis=0)
-            improved |= len(self._relax(block, starts, self._score(block, starts, hopeful), rows)) > 0
-        if improved:
-            self._settle(block, near, near_costs)
+            improved.update(self._relax(block, starts, self._score(block, starts, hopeful), rows).tolist())
+        self._settle(block, inside, np.array(sorted(improved), np.intp))
         self._floors[: block.start] += onward[-1]
 
     def _rivals(self, anchor: int, room: Floats) -> Ints:
         """The starts whose floor leaves them a chance. A floor sags with every block, so theirs are renewed first."""
-        starts = np.flatnonzero((self.best[:-1, :anchor] + self._floors[:anchor] < room).any(axis=0))
+        if self._contenders:
+            ready = int(np.searchsorted(self.places[:anchor], self.places[anchor + 1] - self.min_length, "right"))
+            starts = self._under(room, self._contenders.before(anchor, ready))
+        else:
+            starts = np.flatnonzero((self.best[:-1, :anchor] + self._floors[:anchor] < room).any(axis=0))
         self._floors[starts] = self.cost(self.places[starts], np.full_like(starts, self.places[anchor]))
+        return self._under(room, starts)
+
+    def _under(self, room: Floats, starts: Ints) -> Ints:
         return starts.compress((self.best[:-1].take(starts, axis=1) + self._floors[starts] < room).any(axis=0))
 
     def _tiles(self, starts: Ints, block: slice) -> list[Ints]:
@@ -98,8 +105,8 @@ class BestCosts:
         self._previous[rows[won] + 1, ends + block.start] = starts[winners]
         return np.flatnonzero(np.bincount(rows[won] + 1))
 
-    def _settle(self, block: slice, starts: Ints, costs: Floats) -> None:
-        """Starts inside the block build on each other, so they are tried until nothing improves."""
-        rows = self._relax(block, starts, costs)
+    def _settle(self, block: slice, costs: Floats, rows: Ints | None = None) -> None:
+        """Starts inside the block build on each other, so they are tried from the `rows` until nothing improves."""
+        starts, rows = np.arange(block.start, block.stop), np.arange(1, len(self.best)) if rows is None else rows
         while len(rows := rows[rows < len(self.best) - 1]):
             rows = self._relax(block, starts, costs, rows)

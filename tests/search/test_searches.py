@@ -11,6 +11,8 @@ from dlspp_cli.costs import COSTS, SERIES_COSTS
 from dlspp_cli.costs.cube_statistics import CubeStatistics, series_cost
 from dlspp_cli.data.cube import Cube
 from dlspp_cli.search import METHODS
+from dlspp_cli.search.best_costs import BestCosts
+from dlspp_cli.search.contenders import Contenders
 from dlspp_cli.search.find import find_partitions
 from dlspp_cli.search.narrow import narrow
 from tests import twins
@@ -115,6 +117,35 @@ def test_pruning_loses_nothing_on_long_series(seed):
     [ends] = find_partitions(cost, "exact", [phases], min_length)
     assert min(np.diff([0, *ends])) >= min_length
     assert cost.overall(ends) == pytest.approx(twins.least_by_full_table(cost, phases, min_length), abs=1e-7)
+
+
+SHAPES = {
+    "noise": lambda rng, size: rng.normal(size=size),
+    "spikes": lambda rng, size: rng.standard_cauchy(size),
+    "walk": lambda rng, size: rng.normal(size=size).cumsum(),
+    "ramp": lambda rng, size: np.arange(size) + rng.normal(size=size) * rng.integers(2),
+    "counts": lambda rng, size: rng.integers(0, 3, size).astype(float),
+    "flats": lambda rng, size: np.repeat(rng.integers(0, 4, size), rng.integers(1, 90, size))[:size].astype(float),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@given(seeds, st.sampled_from([1, 2, 7, 30]), st.sampled_from([1.0, 0.4]))
+def test_starts_that_lose_at_every_level_are_never_missed(shape, seed, min_length, share):
+    rng = np.random.default_rng(seed)
+    cost = series_cost("mean", SHAPES[shape](rng, 300)[:, None])
+    places = np.flatnonzero(np.r_[True, rng.random(299) < share, True])
+    starts, ends = np.nonzero(places[:, None] + min_length <= places)
+    table = np.full((len(places), len(places)), np.inf)
+    table[starts, ends] = cost(places[starts], places[ends])
+    best = BestCosts(cost, places, 7, min_length).best
+    np.testing.assert_allclose(best[1:], (best[:-1, :, None] + table).min(axis=1), rtol=0, atol=100 * cost.tolerance)
+
+
+def test_few_starts_contend_in_noise():
+    cost, places = series_cost("mean", np.random.default_rng(0).normal(size=(5000, 1))), np.arange(5001)
+    contenders = Contenders(cost, places, BestCosts(cost, places, 4, 1).best[:-1])
+    assert max(len(contenders.before(stop, stop)) for stop in range(50, 5000, 50)) < 250
 
 
 @pytest.mark.parametrize("phases", [2, 3, 4])
