@@ -5,7 +5,6 @@ import numpy as np
 from dlspp_cli.choose.recurrence import abruptness, in_own_errors, recurrence
 from dlspp_cli.choose.significance import LARGE, BoundaryTest, Verdict
 from dlspp_cli.choose.views import Views
-from dlspp_cli.search.find import find_partitions
 
 #: In standard errors.
 _ABRUPT = 2.5
@@ -31,8 +30,8 @@ class StructureTest(BoundaryTest):
         """What a cut saves far down the bottom-up curve, where only noise and passing wiggles are left."""
         cost = self.cost
         count = min(max(self.first_tried, cost.samples // 20), cost.samples // 4)
-        fewer, more = find_partitions(cost, "bottom-up", [count, 2 * count], 1) if count else [(cost.samples,)] * 2
-        return max((cost.total(fewer) - cost.total(more)) / max(count, 1), 100 * float(cost.tolerance), 1e-300)
+        drop = self.saving_between(count, 2 * count) / count if count else 0.0
+        return max(drop, 100 * float(cost.tolerance), 1e-300)
 
     def _judge(self, start: int, cut: int, end: int) -> Verdict:
         lags, samples = self._scatters.lags, self.cost.samples

@@ -8,10 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from dlspp_cli.choose.significance import BoundaryTest, EitherTest, Verdict
+from dlspp_cli.costs.base import Triple
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import LONGEST_CURVE
-
-Triple = tuple[int, int, int]  # start, cut, end
 
 
 class Cuts:

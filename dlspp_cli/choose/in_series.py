@@ -6,7 +6,7 @@ from dlspp_cli.choose.noise import description_length, independent_columns, leas
 from dlspp_cli.choose.significance import LARGE, BoundaryTest, Verdict
 from dlspp_cli.costs.series import SeriesCost
 from dlspp_cli.maths.arrays import Floats
-from dlspp_cli.search.find import LONGEST_CURVE, find_partitions
+from dlspp_cli.search.find import LONGEST_CURVE
 from dlspp_cli.search.top_down import best_split
 
 _MOST_ORDERS = 4
@@ -66,8 +66,7 @@ class SeriesTest(BoundaryTest):
         """A count past which a cut saves no more than the best one in white noise would."""
         cost, count = self.cost, self.first_tried
         while count < cost.samples and count < LONGEST_CURVE:
-            fewer, more = find_partitions(cost, "bottom-up", [count // 2, count], 1)
-            if cost.total(fewer) - cost.total(more) <= 3 * np.log(cost.samples) * roughness * count / 2:
+            if self.saving_between(count // 2, count) <= 3 * np.log(cost.samples) * roughness * count / 2:
                 break
             count *= 2
         return count

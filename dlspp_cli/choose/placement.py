@@ -1,6 +1,6 @@
 """Where exactly the structure changes."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -15,15 +15,15 @@ class Placer:
     """Places a cut by a Gaussian for each side."""
 
     def __init__(self, scatters: Scatters) -> None:
-        self._scatters = scatters
-        self._best = cache(self._compare)
+        self._lags = scatters.lags
+        self._best = cache(partial(_best_place, scatters))
 
     def likeliest_cut(self, start: int, cut: int, end: int, min_length: int, reach: int) -> int:
         """The sides are fitted within `reach`: drift further off would pull the cut away from a small step.
 
         The places that are compared, the nearest third of each side, have no part in the fit.
         """
-        lags = self._scatters.lags
+        lags = self._lags
         earliest, latest, seen = start + max(min_length, lags + 2), end - max(min_length, 2), set()
         while cut not in seen:
             seen.add(cut)
@@ -36,17 +36,18 @@ class Placer:
                 break
         return cut
 
-    def _compare(self, first: int, low: int, high: int, last: int) -> int:
-        """The best place from `low` to `high`, by the fits to [first, low) and [high, last)."""
-        scatters, starts, ends = self._scatters, np.array([first, high]), np.array([low, last])
-        sides = scatters.between(starts, ends)
-        sides /= (scatters.batches * (ends - starts))[:, None, None]
-        sides += RIDGE * np.eye(scatters.columns)
-        roots = np.asarray(np.linalg.cholesky(sides))
-        sizes, inverse_roots = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1), inverse_of_lower(roots)
-        left, right = inverse_roots.swapaxes(1, 2) @ inverse_roots
-        leaning_left = scatters.along(right - left, low, high) / scatters.batches + sizes[1] - sizes[0]
-        return low + int(np.append(0, leaning_left.cumsum()).argmax())
+
+def _best_place(scatters: Scatters, first: int, low: int, high: int, last: int) -> int:
+    """The best place from `low` to `high`, by the fits to [first, low) and [high, last)."""
+    starts, ends = np.array([first, high]), np.array([low, last])
+    sides = scatters.between(starts, ends)
+    sides /= (scatters.batches * (ends - starts))[:, None, None]
+    sides += RIDGE * np.eye(scatters.columns)
+    roots = np.asarray(np.linalg.cholesky(sides))
+    sizes, inverse_roots = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1), inverse_of_lower(roots)
+    left, right = inverse_roots.swapaxes(1, 2) @ inverse_roots
+    leaning_left = scatters.along(right - left, low, high) / scatters.batches + sizes[1] - sizes[0]
+    return low + int(np.append(0, leaning_left.cumsum()).argmax())
 
 
 def inverse_of_lower(lower: Floats) -> Floats:

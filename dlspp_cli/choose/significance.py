@@ -1,12 +1,11 @@
 """What the tests of a boundary share. Every question is about a cut and its neighbours: (start, cut, end)."""
 
 from abc import ABC, abstractmethod
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from dlspp_cli.costs.base import Cost
+from dlspp_cli.costs.base import Cost, Triple
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.search.find import find_partitions
 
@@ -41,11 +40,22 @@ class BoundaryTest(ABC):
 
     def __init__(self, cost: Cost, min_length: int) -> None:
         self.cost, self.min_length = cost, min_length
-        self.verdict = cache(self._judge)
+        # Not functools.cache: on a method it makes a cycle, which would keep every resample's scatters in memory.
+        self._verdicts: dict[Triple, Verdict] = {}
+
+    def verdict(self, start: int, cut: int, end: int) -> Verdict:
+        if (start, cut, end) not in self._verdicts:
+            self._verdicts[start, cut, end] = self._judge(start, cut, end)
+        return self._verdicts[start, cut, end]
 
     @abstractmethod
     def _judge(self, start: int, cut: int, end: int) -> Verdict:
         """The verdict on the best place near `cut`."""
+
+    def saving_between(self, fewer: int, more: int) -> float:
+        """What the cost falls by along the bottom-up curve, from one count of phases to another."""
+        coarse, fine = find_partitions(self.cost, "bottom-up", [fewer, more], 1)
+        return self.cost.total(coarse) - self.cost.total(fine)
 
     def proposals(self, count: int) -> Ends:
         """A partition with up to `count` phases, whose cuts are worth testing."""

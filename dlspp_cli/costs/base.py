@@ -1,11 +1,15 @@
 """The one interface between costs and searches. Intervals are 0-based [start, end), many to a call."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
 from dlspp_cli.data.phases import Ends, intervals
-from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.maths.arrays import Floats, Ints, running_sum
+
+#: A cut between its neighbours: start, cut, end.
+Triple = tuple[int, int, int]
 
 
 class Ranking(ABC):
@@ -50,6 +54,12 @@ class Cost(Ranking):
     @property
     def reported(self) -> "Cost":
         return self
+
+    @cached_property
+    def running_singles(self) -> Floats:
+        """What the samples before each end cost one by one. If the cost is prunable, no partition costs less."""
+        samples = np.arange(self.samples)
+        return running_sum(self(samples, samples + 1))
 
     def total(self, ends: Ends) -> float:
         """What the searches minimize."""

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dlspp_cli.costs.base import Ranking
+from dlspp_cli.costs.base import Ranking, Triple
 from dlspp_cli.data.phases import Ends
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.runtime.limits import require_memory
@@ -15,8 +15,6 @@ from dlspp_cli.runtime.progress import advance
 _STAGE_SHARE = 0.2
 _LOOK_AHEAD_ROUNDS = 12
 _BYTES_A_SAMPLE = 500
-
-Pair = tuple[int, int, int]  # start, cut, end
 
 #: One run down to a single phase answers every count.
 _ranked: WeakKeyDictionary[Ranking, list[int]] = WeakKeyDictionary()
@@ -33,7 +31,7 @@ def search(ranking: Ranking, counts: Sequence[int], min_length: int) -> list[End
     return [_lengthen(prices, [0, *sorted(kept_longest[: count - 1]), ranking.samples], min_length) for count in counts]
 
 
-class _Prices(dict[Pair, float]):
+class _Prices(dict[Triple, float]):
     """Merge costs, in steps of the tolerance so that round-off cannot break a tie."""
 
     def __init__(self, ranking: Ranking) -> None:
@@ -46,7 +44,7 @@ class _Prices(dict[Pair, float]):
         self.update(zip(zip(starts.tolist(), cuts.tolist(), ends.tolist(), strict=True), prices.tolist(), strict=True))
         return prices
 
-    def of(self, pairs: list[Pair]) -> list[float]:
+    def of(self, pairs: list[Triple]) -> list[float]:
         if unknown := [pair for pair in pairs if pair not in self]:
             self.measure(*np.array(unknown).T)
         return [self[pair] for pair in pairs]

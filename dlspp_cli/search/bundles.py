@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.costs.base import BlendingCost
-from dlspp_cli.maths.arrays import Floats, Ints, Mask, running_sum
+from dlspp_cli.maths.arrays import Floats, Ints, Mask
 
 _NOWHERE = np.iinfo(np.int32).max
 
@@ -71,8 +71,6 @@ class Bundler:
 
     def __init__(self, cost: BlendingCost, min_length: int) -> None:
         self._cost, self._min_length = cost, min_length
-        samples = np.arange(cost.samples)
-        self._singles = running_sum(cost(samples, samples + 1))
 
     def everything(self, cuts: Ints) -> Bundles:
         """One bundle of all the intervals that these cuts can make."""
@@ -108,8 +106,8 @@ class Bundler:
         share = early / np.maximum(early + late, 1)
 
         # Without a core, all that is known is that an interval costs at least as much as its samples one by one.
-        starts = starts._replace(costs=-self._singles[starts.places])
-        ends = ends._replace(costs=self._singles[ends.places])
+        starts = starts._replace(costs=-self._cost.running_singles[starts.places])
+        ends = ends._replace(costs=self._cost.running_singles[ends.places])
         cored = last_start <= first_end
         own = starts.bundles[kept := cored[starts.bundles]]
         starts.costs[kept] = self._cost.blended(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.costs.base import BlendingCost, Cost
-from dlspp_cli.maths.arrays import Floats, Ints, running_sum
+from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.runtime.progress import advance, reporting_to
 from dlspp_cli.search.best_costs import BestCosts
 
@@ -31,15 +31,11 @@ class _Blocks(NamedTuple):
 def narrow(cost: Cost, cuts: Ints, count: int, min_length: int) -> Ints:
     """Those of `cuts` that are enough to build an optimal partition into `count` phases."""
     every, fineness = len(cuts), 1
-    singles: Floats | None = None
     while True:
         wanted = fineness * max(isqrt(len(cuts)), 4 * count)
         if wanted > _MOST_BLOCKS or len(cuts) < _SMALLEST_BLOCK * wanted:
             return cuts
-        if singles is None:
-            samples = np.arange(cost.samples)
-            singles = running_sum(cost(samples, samples + 1))
-        blocks = _group(cost, cuts, len(cuts) // wanted, singles, min_length)
+        blocks = _group(cost, cuts, len(cuts) // wanted, min_length)
         known, known_cost = _good_partition(cost, blocks.best_cuts, count, min_length)
         hopeful = _floors(cost, blocks, count, min_length) < known_cost - cost.tolerance
         kept = np.repeat(hopeful, blocks.sizes)
@@ -60,7 +56,7 @@ def _spanning(cost: Cost, starts: Ints, ends: Ints) -> Floats:
     return costs
 
 
-def _group(cost: Cost, cuts: Ints, width: int, singles: Floats, min_length: int) -> _Blocks:
+def _group(cost: Cost, cuts: Ints, width: int, min_length: int) -> _Blocks:
     heads = np.flatnonzero(np.diff(cuts // width, prepend=-1))
     sizes = np.diff(heads, append=len(cuts))
     firsts, lasts = cuts[heads], cuts[heads + sizes - 1]
@@ -68,6 +64,7 @@ def _group(cost: Cost, cuts: Ints, width: int, singles: Floats, min_length: int)
     cut_once = np.minimum.reduceat(split, heads)
     at_best = split <= cut_once.repeat(sizes) + cost.tolerance
     best_cuts = np.minimum.reduceat(np.where(at_best, cuts, cost.samples), heads)
+    singles = cost.running_singles
     cut_often = np.where(lasts - firsts >= min_length, singles[lasts] - singles[firsts], np.inf)
     return _Blocks(firsts, lasts, sizes, best_cuts, cut_once, cut_often)
 

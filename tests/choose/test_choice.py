@@ -1,13 +1,16 @@
 """C, A and d from the data, and the evidence for each boundary."""
 
 import csv
+import gc
 import io
 import shlex
+import weakref
 
 import numpy as np
 import pytest
 
 from dlspp_cli import PhasePartitioner
+from dlspp_cli.choose.batch_tests import BatchTests
 from dlspp_cli.choose.placement import inverse_of_lower
 from dlspp_cli.choose.views import Views
 from dlspp_cli.choose.witnesses import Witnesses
@@ -201,6 +204,18 @@ def test_trials_side_by_side_find_what_they_do_in_turn(tmp_path, monkeypatch):
     together = result("elbow", path, "--axes", "bvt", "-d", 1)
     monkeypatch.setattr("dlspp_cli.runtime.parallel.cores", lambda: 1)
     assert result("elbow", path, "--axes", "bvt", "-d", 1) == together
+
+
+def test_the_tests_of_a_history_free_its_scatters_without_the_collector():
+    statistics = CubeStatistics(Cube.of(generate(3, 12, 3, 40, 2).values))
+    sums = weakref.ref(statistics.scatters(1).sums)
+    gc.disable()
+    try:
+        assert BatchTests(statistics).elimination(1, 1, 4).passed.ends
+        del statistics
+        assert sums() is None
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("room", [0, 10**6])
