@@ -159,7 +159,7 @@ def features(bench):
         row(f"`{options}`" if options else kind, *bench.compare(*commands, rounds=3))
     series = ["2000-10.txt", "20000-10.txt", "200000-10.txt"]
     heading("Series with 10 levels", "`segment`", "2,000 points", "20,000", "200,000")
-    for options in ("-C 10", "-C auto", "-C 10 -o out", "-C 10 --cost line", "-C 10 --method bottom-up"):
+    for options in ("-C 10", "-C 14", "-C auto", "-C 10 -o out", "-C 10 --cost line", "-C 10 --method bottom-up"):
         row(f"`{options}`", *bench.compare(*(f"dlspp segment {name} {options}" for name in series), rounds=3))
     for options in ("-C 10 --cost interpolate", "-C 10 --score mean"):
         row(f"`{options}`", *bench.compare(*(f"dlspp segment {name} {options}" for name in series[:2]), rounds=3), "")
