@@ -11,7 +11,7 @@ from dlspp_cli.prepare.scatter import Scatters
 from dlspp_cli.runtime.parallel import spread
 
 _MOST_REMEMBERED = 500_000
-_PIECE_CELLS = 200_000  # about what a core's cache holds
+_PIECE_CELLS = 500_000  # with fewer, threads wait for the interpreter; with more, the matrices leave the cache
 _THREADED_CELLS = 24_000
 
 
