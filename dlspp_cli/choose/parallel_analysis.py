@@ -7,10 +7,13 @@ import numpy as np
 
 from dlspp_cli.costs.cube_statistics import CubeStatistics
 from dlspp_cli.data.phases import even_windows
+from dlspp_cli.maths.arrays import Ints
 from dlspp_cli.prepare.scatter import Scatters
 from dlspp_cli.runtime.parallel import THREADED_COLUMNS, spread
 
 _WINDOWS = 32
+#: NumPy lets other threads run beside a stack of matrices, but not beside one.
+_STACKS = 8
 #: A component counts if it beats chance in this share of the windows.
 NEEDED_SHARE = 1 / 3
 
@@ -30,17 +33,22 @@ def shares_above_chance(statistics: CubeStatistics, lags: int) -> list[float]:
     by_lags = _shares.setdefault(statistics, {})
     if lags not in by_lags:
         scatters = statistics.scatters(lags)
-        windows = zip(*even_windows(scatters.samples, _WINDOWS), strict=True)
-        counts = spread(partial(_count, scatters), windows, worthwhile=scatters.columns >= THREADED_COLUMNS)
+        windows = np.array(even_windows(scatters.samples, _WINDOWS))
+        stacks = np.array_split(windows, min(_STACKS, windows.shape[1]), axis=1)
+        counted = spread(partial(_counts, scatters), stacks, worthwhile=scatters.columns >= THREADED_COLUMNS)
+        counts = np.concatenate(counted).tolist()
         by_lags[lags] = [sum(count > fewer for count in counts) / len(counts) for fewer in range(max(counts) + 1)]
     return by_lags[lags]
 
 
-def _count(scatters: Scatters, window: tuple[int, int]) -> int:
-    scatter = scatters.of(*window)
-    live = np.flatnonzero(scatter.diagonal() > 1e-9 * scatter.diagonal().max())
-    scale = np.sqrt(scatter.diagonal()[live])
-    values = np.linalg.eigvalsh(scatter[np.ix_(live, live)] / np.outer(scale, scale))
+def _counts(scatters: Scatters, windows: Ints) -> Ints:
+    starts, ends = windows
+    stack = scatters.between(starts, ends)
+    variances = stack.diagonal(axis1=1, axis2=2)
+    live = variances > 1e-9 * variances.max(axis=1, keepdims=True)
+    scales = np.sqrt(np.where(live, variances, np.inf))
+    stack /= scales[:, :, None] * scales[:, None]
     # Marchenko and Pastur's edge is the largest eigenvalue that simulated noise would give.
-    rows = (scatters.batches - 1) * (window[1] - window[0])
-    return int((values > (1 + np.sqrt(len(live) / rows)) ** 2).sum())
+    edges = (1 + np.sqrt(live.sum(axis=1) / ((scatters.batches - 1) * (ends - starts)))) ** 2
+    counts: Ints = (np.linalg.eigvalsh(stack) > edges[:, None]).sum(axis=1)
+    return counts

@@ -17,6 +17,7 @@ from dlspp_cli.pipeline.partition import split_structure, split_trajectory
 from dlspp_cli.pipeline.split import Split, shortest_length
 from dlspp_cli.runtime.checks import whole
 from dlspp_cli.runtime.notes import Note, listing
+from dlspp_cli.runtime.parallel import beside
 from dlspp_cli.search.find import Curve
 from dlspp_cli.search.settings import SearchSettings
 
@@ -90,16 +91,17 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
     lag_choice = choose_lags(statistics, tests) if settings.lags == "auto" else None
     lags = lag_choice.lags if lag_choice else int(settings.lags)
     widest = min(lags + 1, len(lag_choice.correlations)) if lag_choice else lags
-    above_chance = tuple(components_above_chance(statistics, fewer) for fewer in range(widest, -1, -1))[::-1]
-    columns = statistics.scatters(lags).columns
+    columns = statistics.scatters(widest).with_lags(lags).columns  # one pass serves all
     usable = [tried for tried in components if tried < columns] or [min(components)]
     held_out = HeldOut(statistics, aligned.batches.names, lags, max(usable))
     if settings.phases == "auto":
         tests.prepare(usable, lags, shortest_length(settings, shortest_phase(aligned.cube.samples)))
     trials = []
-    for tried in reversed(usable):  # the eigenvalues of the largest A serve the smaller ones
-        each = (replace(settings, components=tried, lags=lags, method=method) for method in methods)
-        trials[:0] = [_trial(split_structure(statistics, tests, one, charting=True), held_out) for one in each]
+    with beside(partial(shares_above_chance, statistics), range(widest + 1)):  # testing with lags takes only one core
+        for tried in reversed(usable):  # the eigenvalues of the largest A serve the smaller ones
+            each = (replace(settings, components=tried, lags=lags, method=method) for method in methods)
+            trials[:0] = [_trial(split_structure(statistics, tests, one, charting=True), held_out) for one in each]
+    above_chance = tuple(components_above_chance(statistics, fewer) for fewer in range(widest + 1))
     best, why = choose_components(statistics, lags)
     suggested = min(trials, key=lambda trial: abs((trial.components or 0) - best))
     reasons = suggested.split.reasons | ({"components": why} if len(usable) > 1 else {})

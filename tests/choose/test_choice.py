@@ -11,6 +11,7 @@ import pytest
 
 from dlspp_cli import PhasePartitioner
 from dlspp_cli.choose.batch_tests import BatchTests
+from dlspp_cli.choose.parallel_analysis import shares_above_chance
 from dlspp_cli.choose.placement import inverse_of_lower
 from dlspp_cli.choose.views import Views
 from dlspp_cli.choose.witnesses import Witnesses
@@ -216,6 +217,18 @@ def test_the_tests_of_a_history_free_its_scatters_without_the_collector():
         assert sums() is None
     finally:
         gc.enable()
+
+
+def test_parallel_analysis_counts_among_the_columns_that_vary_in_a_window():
+    values = generate(5, 30, 8, 20, 2).values
+    values[:, :5, 4:9], values[:, :, 12] = 1.0, 2.0
+    counts = []
+    for rows in values.transpose(2, 0, 1):  # so few samples are a window each
+        live = rows[:, np.ptp(rows, axis=0) > 0]
+        found = np.linalg.eigvalsh(np.corrcoef(live.T)) if live.size else np.zeros(0)
+        counts.append((found > (1 + np.sqrt(live.shape[1] / 29)) ** 2).sum())
+    shares = [np.mean(np.array(counts) > fewer) for fewer in range(max(counts) + 1)]
+    assert shares_above_chance(CubeStatistics(Cube.of(values)), 0) == pytest.approx(shares)
 
 
 @pytest.mark.parametrize("room", [0, 10**6])
