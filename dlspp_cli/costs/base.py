@@ -1,11 +1,15 @@
 """The one interface between costs and searches. Intervals are 0-based [start, end), many to a call."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
 from dlspp_cli.data.phases import Ends, intervals
-from dlspp_cli.maths.arrays import Floats, Ints
+from dlspp_cli.maths.arrays import Floats, Ints, running_sum
+
+#: A cut between its neighbours: start, cut, end.
+Triple = tuple[int, int, int]
 
 
 class Ranking(ABC):
@@ -30,6 +34,8 @@ class Cost(Ranking):
 
     #: Whether costs are never negative and splitting an interval never raises their sum. Pruning rests on this.
     prunable = False
+    #: Where the cost is the squared error of one column around its mean: its running sums, which prune further.
+    level_sums: Floats | None = None
     #: What the sum over the phases is divided by, to give the global cost.
     divisor = 1.0
     #: 1 if users read the cost as it is minimized, −1 if they read a score whose sum is maximized.
@@ -48,6 +54,12 @@ class Cost(Ranking):
     @property
     def reported(self) -> "Cost":
         return self
+
+    @cached_property
+    def running_singles(self) -> Floats:
+        """What the samples before each end cost one by one. If the cost is prunable, no partition costs less."""
+        samples = np.arange(self.samples)
+        return running_sum(self(samples, samples + 1))
 
     def total(self, ends: Ends) -> float:
         """What the searches minimize."""

@@ -1,14 +1,22 @@
 """C, A and d from the data, and the evidence for each boundary."""
 
 import csv
+import gc
 import io
 import shlex
+import weakref
 
 import numpy as np
 import pytest
 
 from dlspp_cli import PhasePartitioner
+from dlspp_cli.choose.batch_tests import BatchTests
+from dlspp_cli.choose.parallel_analysis import shares_above_chance
 from dlspp_cli.choose.placement import inverse_of_lower
+from dlspp_cli.choose.views import Views
+from dlspp_cli.choose.witnesses import Witnesses
+from dlspp_cli.costs.cube_statistics import CubeStatistics
+from dlspp_cli.data.cube import Cube
 from dlspp_cli.search import exact
 from tests import twins
 from tests.processes import generate
@@ -197,6 +205,40 @@ def test_trials_side_by_side_find_what_they_do_in_turn(tmp_path, monkeypatch):
     together = result("elbow", path, "--axes", "bvt", "-d", 1)
     monkeypatch.setattr("dlspp_cli.runtime.parallel.cores", lambda: 1)
     assert result("elbow", path, "--axes", "bvt", "-d", 1) == together
+
+
+def test_the_tests_of_a_history_free_its_scatters_without_the_collector():
+    statistics = CubeStatistics(Cube.of(generate(3, 12, 3, 40, 2).values))
+    sums = weakref.ref(statistics.scatters(1).sums)
+    gc.disable()
+    try:
+        assert BatchTests(statistics).elimination(1, 1, 4).passed.ends
+        del statistics
+        assert sums() is None
+    finally:
+        gc.enable()
+
+
+def test_parallel_analysis_counts_among_the_columns_that_vary_in_a_window():
+    values = generate(5, 30, 8, 20, 2).values
+    values[:, :5, 4:9], values[:, :, 12] = 1.0, 2.0
+    counts = []
+    for rows in values.transpose(2, 0, 1):  # so few samples are a window each
+        live = rows[:, np.ptp(rows, axis=0) > 0]
+        found = np.linalg.eigvalsh(np.corrcoef(live.T)) if live.size else np.zeros(0)
+        counts.append((found > (1 + np.sqrt(live.shape[1] / 29)) ** 2).sum())
+    shares = [np.mean(np.array(counts) > fewer) for fewer in range(max(counts) + 1)]
+    assert shares_above_chance(CubeStatistics(Cube.of(values)), 0) == pytest.approx(shares)
+
+
+@pytest.mark.parametrize("room", [0, 10**6])
+def test_a_remembered_view_is_a_fresh_one(room, monkeypatch):
+    monkeypatch.setattr("dlspp_cli.choose.views._REMEMBERED_CELLS", room)
+    witnesses = Witnesses(CubeStatistics(Cube.of(generate(3, 12, 2, 40, 2).values)), None)
+    views = Views(witnesses, 1)
+    for components in (2, 5, 3, 1):
+        fresh = Views(witnesses, 1).changes(5, 17, 30, components)
+        assert views.changes(5, 17, 30, components) == pytest.approx(fresh, abs=1e-5)
 
 
 @pytest.mark.parametrize("size", [1, 47, 101])
