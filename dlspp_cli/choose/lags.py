@@ -30,12 +30,12 @@ class LagChoice:
     needed: tuple[float, ...] = ()
 
 
-def choose_lags(statistics: CubeStatistics, tests: BatchTests | None = None) -> LagChoice:
+def choose_lags(statistics: CubeStatistics, tests: BatchTests) -> LagChoice:
     """d, judged inside the phases that are found without lags, so that a change of phase is not taken for memory."""
     components, _ = choose_components(statistics, 0)
     ends: Ends = (statistics.cube.samples,)
     if statistics.scatters(0).columns > 1:
-        ends = (tests or BatchTests(statistics)).elimination(components, 0, shortest_phase(ends[0])).passed.ends
+        ends = tests.elimination(components, 0, shortest_phase(ends[0])).passed.ends
     most = min(MOST_LAGS, max(end - start for start, end in spans(ends)) // 4)
     if not most:
         return LagChoice(0, "the phases are too short to show any memory")

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from dlspp_cli.align.aligned import Aligned
-from dlspp_cli.choose.batch_tests import BatchTests, shortest_phase
+from dlspp_cli.choose.batch_tests import shortest_phase
 from dlspp_cli.choose.components import choose_components
 from dlspp_cli.choose.held_out import HeldOut
 from dlspp_cli.choose.lags import LagChoice, choose_lags
 from dlspp_cli.choose.parallel_analysis import components_above_chance, shares_above_chance
 from dlspp_cli.costs import COSTS
 from dlspp_cli.costs.cube_statistics import CubeStatistics
-from dlspp_cli.explain.timing import usual_pace
-from dlspp_cli.pipeline.partition import split_structure, split_trajectory
+from dlspp_cli.pipeline.partition import batch_tests, split_structure, split_trajectory
 from dlspp_cli.pipeline.split import Split, shortest_length
 from dlspp_cli.runtime.checks import whole
 from dlspp_cli.runtime.notes import Note, listing
@@ -87,7 +86,7 @@ def survey(aligned: Aligned, settings: SearchSettings, methods: Sequence[str], c
         return Survey(aligned, trials, trials[0], trials[0].split.reasons, notes=aligned.notes)
     for tried in components:
         whole("components", tried, 1)
-    tests = BatchTests(statistics, partial(usual_pace, aligned))
+    tests = batch_tests(statistics, aligned)
     lag_choice = choose_lags(statistics, tests) if settings.lags == "auto" else None
     lags = lag_choice.lags if lag_choice else int(settings.lags)
     widest = min(lags + 1, len(lag_choice.correlations)) if lag_choice else lags

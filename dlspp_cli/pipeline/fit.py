@@ -24,7 +24,7 @@ from dlspp_cli.monitor.model import STATISTICS, Model
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.pipeline.history import History
-from dlspp_cli.pipeline.partition import find_phases
+from dlspp_cli.pipeline.partition import batch_tests, find_phases
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.boundaries import Boundaries
 from dlspp_cli.review.drift import production_order
@@ -99,7 +99,8 @@ def _phases(
         ends, notes = boundaries.tiling(aligned.cube.samples), (*aligned.notes, *boundaries.notes)
         lags = boundaries.lags if search.lags == "auto" and boundaries.lags is not None else search.lags
     if lags == "auto":
-        choice = choose_lags(statistics or CubeStatistics(aligned.cube))
+        statistics = statistics or CubeStatistics(aligned.cube)
+        choice = choose_lags(statistics, batch_tests(statistics, aligned))
         lags, reasons = choice.lags, reasons | {"lags": choice.reason}
     if lags >= ends[-1]:
         raise DlsppError(f"{lags} lags reach past the {ends[-1]} samples of a batch.", "Lower --lags.")

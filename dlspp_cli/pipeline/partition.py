@@ -90,7 +90,7 @@ def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
     if COSTS[settings.cost].built_on == "series":
         found = split_trajectory(statistics, settings)
         return Partition(aligned, statistics, found, found.reasons)
-    tests = BatchTests(statistics, partial(usual_pace, aligned))
+    tests = batch_tests(statistics, aligned)
     given = "auto" not in (settings.phases, settings.components, settings.lags)
     if settings.lags == "auto":
         lag_choice = choose_lags(statistics, tests)
@@ -102,6 +102,11 @@ def find_phases(aligned: Aligned, settings: SearchSettings) -> Partition:
         settings = replace(settings, min_length=1)  # the paper's method
     found = split_structure(statistics, tests, settings)
     return Partition(aligned, statistics, found, found.reasons | dict(reversed(reasons.items())))
+
+
+def batch_tests(statistics: CubeStatistics, aligned: Aligned) -> BatchTests:
+    """They know the pace of the logging, so that a change in it is no boundary."""
+    return BatchTests(statistics, partial(usual_pace, aligned))
 
 
 def needed_search(search: SearchSettings) -> SearchSettings | None:

@@ -80,6 +80,7 @@ def test_everything_is_in_view_and_legible_on_a_phone_and_on_paper(read, command
 
 def test_a_saved_chart_stands_alone(read):
     reader = read("monitor")
+    reader.page.locator("table").first.get_by_role("link", name=OXYGEN_STUCK).click()
     figure = reader.chart(TAG)
     name, picture = reader.save(figure, "SVG")
     assert name == f"Monitoring-new-csv_{TAG.replace('.', '-')}dissolved-oxygen_{OXYGEN_STUCK}.svg"
