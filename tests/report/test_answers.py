@@ -91,10 +91,12 @@ def test_the_monitor_is_a_table_that_sorts_and_opens_any_batch(read):
     assert on_first_screen(table) and f"The worst is {worst}" in page.locator("header").inner_text()
     assert terms(page.locator("#section-1")) >= {"severity", "onset", "stuck", *filter(None, column(table, "kind"))}
     assert card.locator("h3").inner_text().startswith(f"{worst}: ")
-    table.get_by_role("button", name="onset").click()
-    assert column(table, "batch") == [PH_OFFSET, FEED_DRIFT, OXYGEN_STUCK, NEW_NORMAL]
-    table.get_by_role("button", name="onset").click()
-    assert column(table, "batch") == [OXYGEN_STUCK, FEED_DRIFT, PH_OFFSET, NEW_NORMAL]
+    onsets = dict(
+        zip(column(table, "batch")[:3], (float(text.split()[0]) for text in column(table, "onset")[:3]), strict=True)
+    )
+    for falling in (False, True):
+        table.get_by_role("button", name="onset").click()
+        assert column(table, "batch") == [*sorted(onsets, key=onsets.get, reverse=falling), NEW_NORMAL]
 
     # The offset begins with the batch's 60th row, and the batch on day 164.
     table.get_by_role("link", name=PH_OFFSET).click()
