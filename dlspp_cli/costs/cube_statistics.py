@@ -92,11 +92,11 @@ class CubeStatistics:
 
 def _require_residual(scatters: Scatters, components: int) -> None:
     if components >= scatters.columns:
-        fewer = (
-            f"Give --components at most {scatters.columns - 1}, or" if scatters.columns > 1 else "Use --cost mean or"
-        )
+        if scatters.columns == 1:
+            cause = "Only one variable varies, and without lags it has no correlations that could change."
+            raise DlsppError(cause, "Use --cost mean or more --lags.")
         raise DlsppError(
             f"With --components {components} nothing is left unexplained: the usable columns number "
             f"{scatters.columns} (varying variables {scatters.variables} × (lags {scatters.lags} + 1)).",
-            f"{fewer} more --lags.",
+            f"Give --components at most {scatters.columns - 1}, or more --lags.",
         )

@@ -18,7 +18,8 @@ class ByPhase:
 
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each row times its phase's matrix."""
-        flat = rows.reshape(-1, rows.shape[-1]) if self._in_bulk else rows.reshape(-1, 1, rows.shape[-1])
+        count, columns = len(self._phases), rows.shape[-1]  # there may be no column: a lone variable has no component
+        flat = rows.reshape(count, columns) if self._in_bulk else rows.reshape(count, 1, columns)
         products = np.empty((*flat.shape[:-1], matrices.shape[2]))
         for phase, part in self._parts:
             if isinstance(part, slice):

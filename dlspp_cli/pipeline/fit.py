@@ -24,7 +24,7 @@ from dlspp_cli.monitor.model import STATISTICS, Model
 from dlspp_cli.monitor.rows import TimedRows
 from dlspp_cli.monitor.settings import MonitorSettings
 from dlspp_cli.pipeline.history import History
-from dlspp_cli.pipeline.partition import batch_tests, find_phases
+from dlspp_cli.pipeline.partition import batch_tests, phases_if_any
 from dlspp_cli.read.as_trained import with_step_numbers
 from dlspp_cli.read.boundaries import Boundaries
 from dlspp_cli.review.drift import production_order
@@ -88,11 +88,14 @@ def fit_model(
 def _phases(
     aligned: Aligned, search: SearchSettings, boundaries: Boundaries | None
 ) -> tuple[Ends, int, dict[str, str], list[Note]]:
+    ends: Ends
     statistics, reasons = None, {}
     if boundaries is None:
-        found = find_phases(aligned, search)
-        ends, lags, statistics = found.ends, found.settings.lags, found.statistics
-        reasons, notes = found.reasons, found.notes
+        if isinstance(found := phases_if_any(aligned, search), Note):
+            ends, lags, notes = (aligned.cube.samples,), search.lags, (*aligned.notes, found)
+        else:
+            ends, lags, statistics = found.ends, found.settings.lags, found.statistics
+            reasons, notes = found.reasons, found.notes
     elif search.phases != "auto":
         raise DlsppError("--boundaries decides the phases, and so does --phases.", "Give only one.")
     else:

@@ -114,15 +114,19 @@ def needed_search(search: SearchSettings) -> SearchSettings | None:
     return None if search == SearchSettings() else search
 
 
-def phases_or_whole(aligned: Aligned, settings: SearchSettings) -> tuple[Ends, list[Note]]:
-    """For a job that can do without phases, where none can be found and none were asked for."""
+def phases_if_any(aligned: Aligned, settings: SearchSettings) -> Partition | Note:
+    """For a job that can do without phases, where none can be found and none were asked for. The note says why."""
     try:
-        return find_phases(aligned, settings).ends, []
+        return find_phases(aligned, settings)
     except DlsppError as error:
         if needed_search(settings):
             raise
-        message = f"Took each batch for one phase. {error.as_typed[0]}"
-        return (aligned.cube.samples,), [Note("one-phase", "assumed", message)]
+        return Note("one-phase", "assumed", f"Took each batch for one phase. {error.as_typed[0]}")
+
+
+def phases_or_whole(aligned: Aligned, settings: SearchSettings) -> tuple[Ends, list[Note]]:
+    found = phases_if_any(aligned, settings)
+    return ((aligned.cube.samples,), [found]) if isinstance(found, Note) else (found.ends, [])
 
 
 def split_structure(

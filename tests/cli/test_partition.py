@@ -129,7 +129,7 @@ def test_data_that_cannot_be_split(tmp_path):
 def test_tiny_data_gets_an_answer_or_a_message(tmp_path, shape, command):
     np.save(path := tmp_path / "tiny.npy", np.random.default_rng(0).normal(size=shape))
     done = run(command, path, "--axes", "bvt", "-o", tmp_path, "--format", "table")
-    assert done.code == 0 or (shape[1] == 1 and "usable columns" in done.err)
+    assert done.code == 0 or (shape[1] == 1 and "Only one variable varies" in done.err)
 
 
 def test_jobs_past_the_limits_are_refused(tmp_path):

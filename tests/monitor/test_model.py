@@ -168,3 +168,17 @@ def test_boundary_files_of_every_format_version_open(name):
     fitted = PhaseMonitor(boundaries=MODELS / name).fit(NORMAL)
     assert fitted.boundaries_ == [80, 136, 160]
     assert name.endswith(".csv") or fitted.settings_["lags"] == 2
+
+
+@pytest.mark.parametrize("constants", [0, 1])
+def test_a_lone_variable_without_memory_is_watched_by_q(constants, tmp_path):
+    batches = np.random.default_rng(0).normal(size=(21, 1 + constants, 40))
+    batches[:, 1:], batches[20, 0, 20:] = 5.0, 8.0
+    np.save(tmp_path / "old.npy", batches[:20])
+    np.save(tmp_path / "new.npy", batches[20:])
+    fitted = result("fit", tmp_path / "old.npy", "--axes", "bvt", "-o", tmp_path / "model")
+    assert {phase["components"] for phase in fitted["phases"]} == {0}
+    [batch] = result("monitor", tmp_path / "model", tmp_path / "new.npy", "--axes", "bvt", "-o", tmp_path / "out")[
+        "batches"
+    ]
+    assert batch["alarms"][0]["onset"] == 21
