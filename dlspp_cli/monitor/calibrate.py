@@ -25,6 +25,8 @@ from dlspp_cli.runtime.progress import advance
 _ABNORMAL = 2.0
 #: The thresholds aim at no less than this part of the share that may alarm.
 _LEAST_OF_SHARE = 0.7
+#: Doubtful batches may be bad ones after all, so they raise no threshold by more than this factor.
+_MOST_FOR_DOUBTFUL = 3.0
 #: The latest batches, this share of all, are also tested with a model of the earlier ones, if they are enough.
 _LATEST, _FEWEST_LATEST = 0.2, 4
 #: With this, one over a fold's training batches is about 1/300 more than one over all, as when 1 of 20 is left out.
@@ -85,7 +87,11 @@ def calibrate(
     share = max(settings.alarm_share - by_chance, _LEAST_OF_SHARE * settings.alarm_share)
 
     def thresholds_of(some: Floats) -> Floats:
-        return alarm_thresholds(np.concatenate([some, extremes]), settings.alarm_share, share)
+        own = alarm_thresholds(some, settings.alarm_share, share)
+        if not len(extremes):
+            return own
+        with_doubtful = alarm_thresholds(np.concatenate([some, extremes]), settings.alarm_share, share)
+        return np.minimum(with_doubtful, _MOST_FOR_DOUBTFUL * own)
 
     # Each batch is judged by thresholds that it had no part in. Among very many, leaving out a tenth does as well.
     sets = np.arange(count) % (count if count <= 500 else 10)

@@ -85,12 +85,13 @@ class Timing:
         usual = np.array([durations[groups == group].mean(axis=0) for group in range(groups.max() + 1)])
         spread = np.sqrt(((durations - usual[groups]) ** 2).sum(axis=0) / max(len(groups) - len(usual), 1))
         last, densities = np.sort(reached), np.sort(np.minimum(rows_a_tick, 1.0))
+        steady = last.clip(last[min(1 + int(_FALLING_SHORT * len(last)), len(last) // 2)])  # one may be aborted
         return cls(
             ends,
             usual,
             at_least_usual(spread, usual.mean(axis=0)),
-            float(last.mean()),
-            max(float(last.std()), _LEAST_TICKS),
+            float(steady.mean()),
+            max(float(steady.std()), _LEAST_TICKS),
             int(last[int(_FALLING_SHORT * len(last))]),
             float(densities[int(_FALLING_SHORT * len(last))]),
         )

@@ -51,7 +51,8 @@ def alarm_thresholds(peaks: Floats, asked: float, share: float) -> Floats:
     """
     thresholds, first = _LEAST.copy(), _CLAIMS > 0
     for chart in np.flatnonzero(first):
-        claimed = np.quantile(peaks[:, chart], 1 - _CLAIMS[chart] * asked, method="weibull")
+        # However few the batches, one may pass: it may be a bad one that the screening missed.
+        claimed = np.sort(peaks[:, chart])[-1 - max(int(_CLAIMS[chart] * asked * len(peaks)), len(peaks) > 2)]
         thresholds[chart] = max(float(claimed), _LEAST[chart])
     passed = (peaks[:, first] > thresholds[first]).any(axis=1)
     left = max(share - float(passed.mean()), share / 2)

@@ -18,6 +18,7 @@ _EXAMPLES, _FEWEST_EXAMPLES, _EXAMPLE_CELLS = 64, 24, 2_500_000
 _COARSEST = 8.0
 _POOLED_WITHIN = 3  # samples
 _FLOOR = 0.5  # of the variable's usual distance from its course
+_HIGHEST_FLOOR = 15.0  # times its deviation at a typical sample
 _FROZEN_FLOOR, _CONSTANT_FLOOR = 1e-4, 1e-7  # of its range, and of its size
 
 
@@ -51,10 +52,12 @@ def learn_course(examples: Floats, groups: Ints, resolution: Floats, warped: boo
     own = quantile(distances, MOST).T / MOST_DEVIATIONS
     pooled = np.sqrt(window_means(own**2, _POOLED_WITHIN)).T
     usual, size = median(_sizes(distances)), np.abs(centres).max(axis=(0, 2))
+    floor = np.maximum(_FLOOR * usual, _FROZEN_FLOOR * np.ptp(centres, axis=(0, 2)))
+    # A variable may span decades, as a vacuum does. Its few noisy samples must not set the floor of all the others.
+    typical = median(pooled.T)
     floors = [
-        _FLOOR * usual,
+        np.where(typical > 0, np.minimum(floor, _HIGHEST_FLOOR * typical), floor),
         resolution / 2,
-        _FROZEN_FLOOR * np.ptp(centres, axis=(0, 2)),
         _CONSTANT_FLOOR * np.where(size > 0, size, usual == 0),
     ]
     timing = np.max([_timing(centre, warped) for centre in centres], axis=0)

@@ -11,7 +11,7 @@ from dlspp_cli.maths.arrays import Floats, Ints, median
 from dlspp_cli.prepare.standardize import require_squarable
 from dlspp_cli.review.course import Course, choose_examples, learn_course, resolution_of
 from dlspp_cli.review.groups import find_groups
-from dlspp_cli.review.peaks import Peak, measure_peaks
+from dlspp_cli.review.peaks import Peak, measure_peaks, usual_deviation
 from dlspp_cli.review.windows import Windows
 from dlspp_cli.runtime.limits import require_memory
 from dlspp_cli.runtime.parallel import spread
@@ -21,6 +21,8 @@ from dlspp_cli.runtime.progress import advance
 WILD = 10.0
 #: Past this many deviations a value counts by its logarithm, so that one spike does not set its batch aside.
 _FAR = 6.0
+#: The same for a peak, so that a set-point's gives no score in the thousands.
+_FAR_PEAK = 20.0
 #: However alike the batches are, a measure is taken to vary by this much. Levels count in the rows' deviations.
 _WHOLE_LEVEL_FLOOR, _LEVEL_FLOOR, _SPREAD_FLOOR, _REPEATS_FLOOR, _DURATION_FLOOR = 0.1, 0.25, 0.1, 0.1, 0.02
 _PEAK_FLOOR = 0.4
@@ -99,7 +101,8 @@ def measure_batches(aligned: Aligned) -> Measured:
     sums, wild = measurer.measure_all(cube, groups)
     deviation = median(course.scale.T)
     peaks = measure_peaks(aligned, course.centres[np.bincount(groups).argmax()], deviation)
-    measures = _measures(sums, windows, rounding) + _of_peaks(peaks, deviation, resolution, cube.samples)
+    least = np.maximum(_PEAK_FLOOR * deviation, _ROUNDING * resolution)
+    measures = _measures(sums, windows, rounding) + _of_peaks(peaks, least, cube.samples)
     return Measured(measures + _durations(aligned, windows), groups, wild, resolution, peaks)
 
 
@@ -188,14 +191,14 @@ def _measures(sums: _Sums, windows: Windows, rounding: Floats) -> list[Measure]:
     ]
 
 
-def _of_peaks(peaks: dict[Peak, Floats], deviation: Floats, resolution: Floats, samples: int) -> list[Measure]:
-    """One for each kind of peak that there is. A variable without one has 0."""
+def _of_peaks(peaks: dict[Peak, Floats], least: Floats, samples: int) -> list[Measure]:
+    """One for each kind of peak that there is, in deviations that are no less than `least`. Other variables have 0."""
     values: dict[str, Floats] = {}
     for (kind, variable, *_), heights in peaks.items():
-        own = values.setdefault(kind, np.zeros((len(heights), len(deviation), 1)))
-        own[:, variable, 0] = _FAR * np.arcsinh((heights - median(heights)) / deviation[variable] / _FAR)
-    floor = np.maximum(_ROUNDING * resolution / deviation, _PEAK_FLOOR)[:, None]
-    return [Measure(kind, own, floor, [(0, samples)]) for kind, own in values.items()]
+        away = (heights - median(heights)) / max(usual_deviation(heights), least[variable])
+        own = values.setdefault(kind, np.zeros((len(heights), len(least), 1)))
+        own[:, variable, 0] = _FAR_PEAK * np.arcsinh(away / _FAR_PEAK)
+    return [Measure(kind, own, np.ones((len(least), 1)), [(0, samples)]) for kind, own in values.items()]
 
 
 def _durations(aligned: Aligned, windows: Windows) -> list[Measure]:

@@ -8,17 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from dlspp_cli.align.aligned import Aligned
-from dlspp_cli.maths.arrays import Floats, median, quantile
-from dlspp_cli.review.course import MOST, MOST_DEVIATIONS
+from dlspp_cli.maths.arrays import Floats, median
 
 #: What values are multiplied by to make each kind of peak their highest.
 SIDES = {"highest": 1.0, "lowest": -1.0}
 #: A peak is sharp if the course falls by this many deviations on both sides, within this share of the samples.
+#: A batch's own may come as much earlier or later.
 _PROMINENCE, _WIDTH = 5.0, 0.1
 #: It is judged only if the batches agree on its height to within this share of that fall. Spikes do not.
 _AGREEMENT = 0.1
-#: A batch's peak may come this share of the samples early or late, or this many.
-_REACH, _LEAST_REACH = 0.02, 2
 
 
 class Peak(NamedTuple):
@@ -30,9 +28,11 @@ class Peak(NamedTuple):
     end: int
 
     def height(self, values: Floats, positions: Floats) -> float:
-        """In a batch's recorded rows, as aligning blunts a peak. It is NaN where any of those is missing."""
+        """In a batch's recorded rows, as aligning blunts a peak. NaN beside a gap, which may hide more."""
         side, first, last = SIDES[self.kind], int(positions[self.start]), int(np.ceil(positions[self.end - 1]))
-        return float(side * (side * values[first : last + 1, self.variable]).max())
+        own = side * values[first : last + 1, self.variable]
+        top = int(np.where(np.isnan(own), -np.inf, own).argmax())
+        return float(side * own[max(top - 1, 0) : top + 2].max())
 
 
 def measure_peaks(aligned: Aligned, course: Floats, deviation: Floats) -> dict[Peak, Floats]:
@@ -45,17 +45,21 @@ def measure_peaks(aligned: Aligned, course: Floats, deviation: Floats) -> dict[P
     batches = ((batch.values, aligned.positions.batch(place)[0]) for place, batch in enumerate(aligned.batches))
     heights, found = np.array([[peak.height(*batch) for peak in sharp] for batch in batches]), {}
     for (peak, prominence), own in zip(sharp.items(), heights.T, strict=True):
-        if len(known := own[~np.isnan(own)]) > len(own) / 2:
-            usual = median(known)
-            if quantile(np.abs(known - usual), MOST) / MOST_DEVIATIONS < _AGREEMENT * prominence:
-                found[peak] = np.where(np.isnan(own), usual, own)
+        known = own[~np.isnan(own)]
+        if len(known) > len(own) / 2 and usual_deviation(known) < _AGREEMENT * prominence:
+            found[peak] = np.where(np.isnan(own), median(known), own)
     return found
+
+
+def usual_deviation(heights: Floats) -> float:
+    """From the median distance, as a Gaussian's."""
+    return float(1.48 * median(np.abs(heights - median(heights))))
 
 
 def _sharp_peaks(course: Floats, deviation: Floats) -> dict[Peak, float]:
     """With how far the course falls on both sides."""
     samples, found = course.shape[1], {}
-    reach, beside = max(round(_REACH * samples), _LEAST_REACH), np.arange(int(_WIDTH * samples) + 1)
+    beside = np.arange((reach := int(_WIDTH * samples)) + 1)
     for kind, side in SIDES.items():
         heights = side * course
         tops = heights.argmax(axis=1)

@@ -115,26 +115,30 @@ def judge(aligned: Aligned) -> Verdicts:
     whole, in_order = measures[0], order[scores_of(checks)[order] <= 1]
     drifting = drifting_variables(whole.values[..., 0], whole.floor[:, 0], groups, in_order)
     if drifting:
-        moved, normal = _with_ends_moved(measures, groups, order, normal, scores_of(checks))
-        checks = check_batches(measures, moved, normal, drift=Drift(order, drifting))
+        drift = Drift(order, drifting)
+        moved, normal = _with_ends_moved(measures, groups, drift, normal, checks)
+        checks = check_batches(measures, moved, normal, drift=drift)
     if widened := bool(np.mean(scores_of(checks) <= 1) < MOST):
         checks = widen(checks)
     return Verdicts(scores_of(checks), groups, order, drifting, checks, wild, resolution, widened, peaks)
 
 
 def _with_ends_moved(
-    measures: Sequence[Measure], groups: Ints, order: Ints, normal: Mask, scores: Floats
+    measures: Sequence[Measure], groups: Ints, drift: Drift, normal: Mask, checks: list[Check]
 ) -> tuple[Ints, Mask]:
-    """Where a process drifts, batches at one end that agree as closely as normal ones are where it has moved to.
-
-    They become a group of their own, and normal.
+    """Batches at one end that stand out in a variable that drifts, and agree as closely as normal ones, are where the
+    process has moved to. They become a group of their own, and normal.
     """
-    for from_end in (order, order[::-1]):
-        run = np.zeros(len(order), bool)
+    for from_end in (drift.order, drift.order[::-1]):
+        scores, run = scores_of(checks), np.zeros(len(groups), bool)
         run[from_end[: (scores[from_end] <= 1).argmax()]] = True
-        if np.count_nonzero(run) >= _SHORTEST_RUN and median(scores[run]) < FARTHEST_DRIFT:
-            moved = np.where(run, groups.max() + 1, groups)
-            tried = scores_of(check_batches(measures, moved, normal | run))
-            if np.mean(tried[run] <= 1) >= MOST:
-                groups, scores, normal = moved, tried, normal | run
+        if np.count_nonzero(run) < _SHORTEST_RUN:
+            continue
+        levels = [check.signed[run][:, drift.variables] for check in checks if check.measure.kind == "level"]
+        if median(np.abs(levels).max(axis=(0, 2))) <= 1 or median(scores[run]) >= FARTHEST_DRIFT:
+            continue
+        moved = np.where(run, groups.max() + 1, groups)
+        tried = check_batches(measures, moved, normal | run)
+        if np.mean(scores_of(tried)[run] <= 1) >= MOST:
+            groups, checks, normal = moved, tried, normal | run
     return groups, normal

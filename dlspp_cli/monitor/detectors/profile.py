@@ -83,7 +83,10 @@ class ProfileDistance(Detector):
             feature = "out of band" if abs(distance.alone[place]) >= OUT_OF_BAND else "out of line"
         if feature == "spread":
             return Cause(variable, feature, float(np.exp(away)))
-        return Cause(variable, feature, away if feature in ("highest", "lowest") else away * float(scale.mean()))
+        if feature in ("highest", "lowest"):
+            return Cause(variable, feature, away)
+        # An even offset counts most where the scale is least, so the harmonic mean gives it back.
+        return Cause(variable, feature, away / float(np.mean(1 / np.where(scale > 0, scale, np.inf)) or np.inf))
 
 
 class Extremes(ProfileDistance):
