@@ -49,8 +49,13 @@ def phase_features(history: History, ends: Ends, courses: Floats, groups: dict[s
         own, waiting = waiting[: len(chunk)], waiting[len(chunk) :]
         level, trend, spread = stretches.features(without_gaps(chunk - (courses[own] if own.any() else courses[0])))
         found.append((level + of_courses.level[own], trend + of_courses.trend[own], spread))
-    durations = np.reshape(history_phases(history, ends, names)["duration"], (len(names), -1))
+    durations = phase_durations(history, names, ends)
     return PhaseFeatures(names, history.normal.batches.variables, Features(*np.concatenate(found, axis=1)), durations)
+
+
+def phase_durations(history: History, names: Sequence[str], ends: Ends) -> Floats:
+    """Batches × phases, for the `names` of all batches in any order."""
+    return np.reshape(history_phases(history, ends, names)["duration"], (len(names), -1))
 
 
 def without_gaps(deviations: Floats) -> Floats:

@@ -1,19 +1,20 @@
 """A history in; each batch's verdict, with its reasons, out."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from dlspp_cli.data.phases import Ends, even_windows
 from dlspp_cli.maths.arrays import Floats, Ints
 from dlspp_cli.maths.moments import Moments
-from dlspp_cli.pipeline.features import PhaseFeatures, phase_features, without_gaps
+from dlspp_cli.pipeline.features import PhaseFeatures, phase_durations, phase_features, without_gaps
 from dlspp_cli.pipeline.history import History
 from dlspp_cli.pipeline.partition import phases_or_whole
 from dlspp_cli.prepare.standardize import cell_moments
 from dlspp_cli.review.course import choose_examples
 from dlspp_cli.review.likeness import Likeness
+from dlspp_cli.review.peaks import Peak
 from dlspp_cli.review.reasons import Reason, duration_reason, peak_reason, variable_reason
 from dlspp_cli.review.verdicts import FEWEST, Verdicts
 from dlspp_cli.runtime.errors import DlsppError
@@ -110,16 +111,13 @@ class Review:
         examples, stretch = self._examples[group], self.ends[-1] / screened.cube.samples
         course = examples.mean(axis=0)
         values, reasons = course + without_gaps((self.history.aligned_values(name) - course)[None])[0], []
+        peaks: dict[tuple[str, int | None], Peak] = {(peak.kind, peak.variable): peak for peak in self.verdicts.peaks}
         for finding in self.verdicts.findings(place)[:_MOST_REASONS]:
-            peak = next(
-                (one for one in self.verdicts.peaks if (one.kind, one.variable) == (finding.kind, finding.variable)),
-                None,
-            )
+            peak = peaks.get((finding.kind, finding.variable))
             start, end = (peak.start, peak.end) if peak else finding.span
             finding = finding._replace(span=(int(start * stretch), min(int(np.ceil(end * stretch)), self.ends[-1])))
             if finding.variable is None:
-                durations, own = self.features.durations, self.features.names.index(name)
-                reasons.append(duration_reason(finding, durations[own], durations[self._members[group]], self.ends))
+                reasons.append(duration_reason(finding, partial(self._durations_of, name), self.ends))
             elif peak:
                 heights, variable = self.verdicts.peaks[peak], screened.batches.variables[peak.variable]
                 normal = heights[~self.verdicts.abnormal & (self.verdicts.groups == self.verdicts.groups[place])]
@@ -128,6 +126,17 @@ class Review:
                 column = variables.index(variable)
                 reasons.append(variable_reason(finding, variable, values[column], examples[:, column], self.ends))
         return tuple(reasons)
+
+    def _durations_of(self, name: str, ends: Ends) -> tuple[Floats, Floats]:
+        """Of the stretches up to these ends: in one batch, and in the normal ones of its group."""
+        if ends not in self._durations:
+            self._durations[ends] = phase_durations(self.history, self.features.names, ends)
+        durations = self._durations[ends]
+        return durations[self.features.names.index(name)], durations[self._members[self.groups[name]]]
+
+    @cached_property
+    def _durations(self) -> dict[Ends, Floats]:
+        return {self.ends: self.features.durations}
 
     def _left_out(self, name: str, length: int) -> Reviewed:
         """It has no course to be scored by. Aligning takes half the usual length for its limit, and so does this."""

@@ -10,7 +10,7 @@ from dlspp_cli.review.course import MOST
 from dlspp_cli.review.drift import Drift
 from dlspp_cli.review.held_out import HeldOut
 from dlspp_cli.review.limits import student_limit, tail_limits
-from dlspp_cli.review.measures import Measure
+from dlspp_cli.review.measures import FAR, Measure
 
 #: A share of the batches, and how far past the usual one of those a limit is moved.
 _MANY, _BEYOND_MANY = 0.1, 1.5
@@ -40,7 +40,9 @@ def check_batches(
             signed, worst = _worst(errors)
             limits = tail_limits(np.abs(signed), least) if heavy_tails else np.full(errors.shape[1], least)
             if drift and measure is measures[0]:
-                signed, worst = _worst(drift.taken_from(errors, limits, in_line))
+                # Past FAR a level counts by its logarithm, so even a gross one has a small score.
+                near = (np.abs(measure.values) < FAR).all(axis=1, keepdims=True)
+                signed, worst = _worst(np.where(near, drift.taken_from(errors, limits, in_line), errors))
             checks.append(Check(measure, in_line, signed / limits, worst))
     return checks
 

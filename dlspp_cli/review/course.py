@@ -18,7 +18,8 @@ _EXAMPLES, _FEWEST_EXAMPLES, _EXAMPLE_CELLS = 64, 24, 2_500_000
 _COARSEST = 8.0
 _POOLED_WITHIN = 3  # samples
 _FLOOR = 0.5  # of the variable's usual distance from its course
-_HIGHEST_FLOOR = 15.0  # times its deviation at a typical sample
+#: A variable spans decades if it gets this many times its typical level, and that is so many deviations from 0.
+_DECADES, _DISTINCT = 100.0, 5.0
 _FROZEN_FLOOR, _CONSTANT_FLOOR = 1e-4, 1e-7  # of its range, and of its size
 
 
@@ -53,10 +54,11 @@ def learn_course(examples: Floats, groups: Ints, resolution: Floats, warped: boo
     pooled = np.sqrt(window_means(own**2, _POOLED_WITHIN)).T
     usual, size = median(_sizes(distances)), np.abs(centres).max(axis=(0, 2))
     floor = np.maximum(_FLOOR * usual, _FROZEN_FLOOR * np.ptp(centres, axis=(0, 2)))
-    # A variable may span decades, as a vacuum does. Its few noisy samples must not set the floor of all the others.
-    typical = median(pooled.T)
+    # A variable may span decades, as a vacuum does. Its few high samples must not set the floor of all the others.
+    typical, level = median(pooled.T), median(centres[0].T)
+    spans_decades = (typical > 0) & (level > _DISTINCT * typical) & (size > _DECADES * level)
     floors = [
-        np.where(typical > 0, np.minimum(floor, _HIGHEST_FLOOR * typical), floor),
+        np.where(spans_decades, np.minimum(floor, typical), floor),
         resolution / 2,
         _CONSTANT_FLOOR * np.where(size > 0, size, usual == 0),
     ]

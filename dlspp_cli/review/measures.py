@@ -20,7 +20,7 @@ from dlspp_cli.runtime.progress import advance
 #: A value this many deviations from its course is wild.
 WILD = 10.0
 #: Past this many deviations a value counts by its logarithm, so that one spike does not set its batch aside.
-_FAR = 6.0
+FAR = 6.0
 #: The same for a peak, so that a set-point's gives no score in the thousands.
 _FAR_PEAK = 20.0
 #: However alike the batches are, a measure is taken to vary by this much. Levels count in the rows' deviations.
@@ -100,7 +100,7 @@ def measure_batches(aligned: Aligned) -> Measured:
     measurer = _Measurer(course, windows, course.deviations(examples, groups[chosen]), rounding)
     sums, wild = measurer.measure_all(cube, groups)
     deviation = median(course.scale.T)
-    peaks = measure_peaks(aligned, course.centres[np.bincount(groups).argmax()], deviation)
+    peaks = measure_peaks(aligned, examples, course.centres[np.bincount(groups).argmax()], deviation)
     least = np.maximum(_PEAK_FLOOR * deviation, _ROUNDING * resolution)
     measures = _measures(sums, windows, rounding) + _of_peaks(peaks, least, cube.samples)
     return Measured(measures + _durations(aligned, windows), groups, wild, resolution, peaks)
@@ -141,10 +141,10 @@ class _Measurer:
     def _measure(self, batches: Floats, groups: Ints) -> tuple[_Sums, list[Ints]]:
         windows, deviations = self._windows, self._course.deviations(batches, groups)
         wild = [np.empty(0, np.intp)] * len(batches)
-        if max(-deviations.min(), deviations.max()) > _FAR:
-            far = np.flatnonzero(np.abs(deviations) > _FAR)
+        if max(-deviations.min(), deviations.max()) > FAR:
+            far = np.flatnonzero(np.abs(deviations) > FAR)
             sizes = np.minimum(np.abs(deviations.flat[far]), 1e30)
-            deviations.flat[far] = np.copysign(_FAR + np.log(sizes / _FAR), deviations.flat[far])
+            deviations.flat[far] = np.copysign(FAR + np.log(sizes / FAR), deviations.flat[far])
             batch, place = np.divmod(far[sizes > WILD], batches[0].size)
             wild = np.split(place, batch.searchsorted(np.arange(1, len(batches))))
         own = windows.features(deviations)

@@ -17,6 +17,7 @@ SIDES = {"highest": 1.0, "lowest": -1.0}
 _PROMINENCE, _WIDTH = 5.0, 0.1
 #: It is judged only if the batches agree on its height to within this share of that fall. Spikes do not.
 _AGREEMENT = 0.1
+_MOSTLY = 2 / 3
 
 
 class Peak(NamedTuple):
@@ -27,6 +28,11 @@ class Peak(NamedTuple):
     start: int
     end: int
 
+    def stands_alone(self, examples: Floats) -> bool:
+        """Whether most aligned batches go furthest here, which they do not at one swing of an oscillation."""
+        tops = (SIDES[self.kind] * examples[:, self.variable]).argmax(axis=1)
+        return bool(np.mean((self.start <= tops) & (tops < self.end)) > _MOSTLY)
+
     def height(self, values: Floats, positions: Floats) -> float:
         """In a batch's recorded rows, as aligning blunts a peak. NaN beside a gap, which may hide more."""
         side, first, last = SIDES[self.kind], int(positions[self.start]), int(np.ceil(positions[self.end - 1]))
@@ -35,12 +41,13 @@ class Peak(NamedTuple):
         return float(side * own[max(top - 1, 0) : top + 2].max())
 
 
-def measure_peaks(aligned: Aligned, course: Floats, deviation: Floats) -> dict[Peak, Floats]:
+def measure_peaks(aligned: Aligned, examples: Floats, course: Floats, deviation: Floats) -> dict[Peak, Floats]:
     """Each peak's height in each batch. One that has a gap there gets the usual height.
 
     `course` is variables × samples, and has a usual `deviation` for each variable.
     """
-    if not (sharp := _sharp_peaks(course, deviation)):
+    sharp = {peak: fall for peak, fall in _sharp_peaks(course, deviation).items() if peak.stands_alone(examples)}
+    if not sharp:
         return {}
     batches = ((batch.values, aligned.positions.batch(place)[0]) for place, batch in enumerate(aligned.batches))
     heights, found = np.array([[peak.height(*batch) for peak in sharp] for batch in batches]), {}

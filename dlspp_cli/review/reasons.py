@@ -1,7 +1,7 @@
 """Why a batch is abnormal, by phase and in the plant's units."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from dlspp_cli.data.phases import Ends, spans
 from dlspp_cli.maths.arrays import Floats
 from dlspp_cli.prepare.features import Stretches
 from dlspp_cli.review.verdicts import Finding
+from dlspp_cli.review.windows import Windows
 
 #: A value is plainly off at this many deviations.
 _PLAIN = 3.0
@@ -35,9 +36,30 @@ class Reason:
     end: int
     also_in: tuple[int, ...] = ()
 
+    @property
+    def size(self) -> float:
+        return _size(self.observed, self.usual, self.deviation)
+
+
+def _size(observed: float, usual: float, deviation: float) -> float:
+    """How far off something is, in deviations."""
+    return abs(observed - usual) / max(deviation, 1e-9 * abs(usual), 1e-300)
+
 
 def variable_reason(finding: Finding, variable: str, values: Floats, normal: Floats, ends: Ends) -> Reason:
-    """From one variable's aligned `values` in the batch, and in some `normal` batches."""
+    """From one variable's aligned `values` in the batch, and in some `normal` batches.
+
+    Where the finding's own numbers look ordinary, a stretch whose level is plainly off says more.
+    """
+    own = _as_found(finding, variable, values, normal, ends)
+    if own.kind in ("level", "spread", "stuck"):
+        return own
+    levels = (finding._replace(kind="level", span=span) for span in Windows(ends[-1], ()).spans)
+    plainest = max((_as_found(level, variable, values, normal, ends) for level in levels), key=lambda one: one.size)
+    return plainest if plainest.size >= _CLEARER * _PLAIN else own
+
+
+def _as_found(finding: Finding, variable: str, values: Floats, normal: Floats, ends: Ends) -> Reason:
     phases, (first, after) = spans(ends), finding.span
     parts = {phase: (max(start, first), min(end, after)) for phase, (start, end) in enumerate(phases)}
     parts = {phase: (start, end) for phase, (start, end) in parts.items() if start < end}
@@ -49,7 +71,7 @@ def variable_reason(finding: Finding, variable: str, values: Floats, normal: Flo
         features = Stretches([end - start]).features(rows[:, start:end] - course)
         numbers = (features.spread if of_spread else features.level + course.mean())[:, 0]
         observed, usual, deviation = float(numbers[0]), float(numbers[1:].mean()), float(numbers[1:].std())
-        return abs(observed - usual) / max(deviation, 1e-9 * abs(usual), 1e-300), observed, usual, deviation
+        return _size(observed, usual, deviation), observed, usual, deviation
 
     in_parts = {phase: compare(*part) for phase, part in parts.items()}
     in_phases = [compare(*phase) for phase in phases]
@@ -69,8 +91,20 @@ def variable_reason(finding: Finding, variable: str, values: Floats, normal: Flo
     return Reason(phase + 1, variable, observed, usual, deviation, kind, start + 1, end, tuple(others))
 
 
-def duration_reason(finding: Finding, durations: Floats, normal: Floats, ends: Sequence[int]) -> Reason:
-    """From each phase's duration in the batch, and in the `normal` batches: the one that is off by the most time."""
+def duration_reason(finding: Finding, durations: Callable[[Ends], tuple[Floats, Floats]], ends: Ends) -> Reason:
+    """The phase that is off by the most time or, if none is plainly off, the finding's own part of it.
+
+    `durations` gives those of the stretches up to any ends: in the batch, and in the normal batches.
+    """
+    whole = _longest_off(finding, *durations(ends), ends)
+    if whole.size >= _PLAIN:
+        return whole
+    finer = tuple(sorted({*ends, *finding.span} - {0}))
+    part = _longest_off(finding, *durations(finer), finer)
+    return replace(part, phase=int(np.searchsorted(ends, part.end)) + 1) if part.size > whole.size else whole
+
+
+def _longest_off(finding: Finding, durations: Floats, normal: Floats, ends: Ends) -> Reason:
     phases, (first, after) = spans(ends), finding.span
     usual, deviation = normal.mean(axis=0), normal.std(axis=0)
     overlapping = [phase for phase, (start, end) in enumerate(phases) if start < after and first < end]

@@ -15,7 +15,7 @@ from dlspp_cli.review.checks import NOT_FAR, Check, check_batches, scores_of, wi
 from dlspp_cli.review.core import clearly_normal
 from dlspp_cli.review.course import MOST
 from dlspp_cli.review.drift import FARTHEST_DRIFT, Drift, drifting_variables, production_order
-from dlspp_cli.review.measures import Measure, measure_batches
+from dlspp_cli.review.measures import FAR, Measure, measure_batches
 from dlspp_cli.review.peaks import Peak
 
 #: Fewer batches than this say nothing of what is normal.
@@ -93,7 +93,9 @@ class Verdicts:
                 variable = None if measure.kind == "duration" else column
                 span, size = measure.spans[worst[batch, column]], float(signed[batch, column])
                 found.setdefault(variable, []).append(Finding(measure.kind, variable, span, size, in_line))
-        best = sorted((max(own, key=_telling) for own in found.values()), key=_telling, reverse=True)
+        if any(finding.size < 0 for finding in found.get(None, ())):  # stretching a short batch repeats its values
+            found = {name: [one for one in own if one.kind != "stuck"] for name, own in found.items()}
+        best = sorted((max(own, key=_telling) for own in found.values() if own), key=_telling, reverse=True)
         # A variable that is far off puts its neighbours out of line too, so those are named only if nothing else shows.
         return [finding for finding in best if finding.by_itself] or best[:1]
 
@@ -135,7 +137,8 @@ def _with_ends_moved(
         if np.count_nonzero(run) < _SHORTEST_RUN:
             continue
         levels = [check.signed[run][:, drift.variables] for check in checks if check.measure.kind == "level"]
-        if median(np.abs(levels).max(axis=(0, 2))) <= 1 or median(scores[run]) >= FARTHEST_DRIFT:
+        gross = median(scores[run]) >= FARTHEST_DRIFT or median(np.abs(measures[0].values[run]).max(axis=(1, 2))) >= FAR
+        if gross or median(np.abs(levels).max(axis=(0, 2))) <= 1:
             continue
         moved = np.where(run, groups.max() + 1, groups)
         tried = check_batches(measures, moved, normal | run)

@@ -68,14 +68,14 @@ def _reason_text(review: Review, reason: Reason, when: SpanText) -> str:
         return (
             f"it cannot be aligned, as the notes say; it has {reason.observed:,.0f} rows, usually {reason.usual:,.0f}"
         )
+    whole = (reason.start - 1, reason.end) == spans(review.ends)[reason.phase - 1]
+    where = f"phase {reason.phase}" + f", {when(reason.start - 1, reason.end)}" * (not whole)
     if reason.variable is None:
         size, unit = duration_unit(batches.roles, reason.usual)
         observed, usual = _figures(reason.observed / size, reason.usual / size, reason.deviation / size, unit)
-        return f"phase {reason.phase} took {observed}, usually {usual}"
+        return f"{where}{',' * (not whole)} took {observed}, usually {usual}"
     name, unit = name_and_unit(reason.variable, batches.units[batches.variables.index(reason.variable)])
     observed, usual = _figures(reason.observed, reason.usual, reason.deviation, unit)
-    whole = (reason.start - 1, reason.end) == spans(review.ends)[reason.phase - 1]
-    where = f"phase {reason.phase}" + f", {when(reason.start - 1, reason.end)}" * (not whole)
     what = _SENTENCES[reason.kind].format(name=name, observed=observed, usual=usual)
     also = f" (likewise in phase{'s' * (len(reason.also_in) > 1)} {listing(reason.also_in)})" * bool(reason.also_in)
     return f"{where}: {what}{also}"

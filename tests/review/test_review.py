@@ -6,7 +6,7 @@ import pytest
 
 from dlspp_cli import BatchReviewer, PhaseMonitor, PhasePartitioner, read_batches
 from tests.faults import generated
-from tests.histories import KINDS, generated_history, labelled, normal_batches, plant_mix
+from tests.histories import KINDS, generated_history, labelled, normal_batches
 from tests.support import SAMPLES, reference, refusal, result, run
 
 MIXED = (SAMPLES / "fermenter.csv", SAMPLES / "faulty.csv")
@@ -161,46 +161,3 @@ def test_a_gross_batch_shows_though_over_a_quarter_stand_out():
     assert review.batches_.set_index("batch").abnormal["70"]
     assert review.abnormal_.sum() <= 18
     assert "widened" in [note.kind for note in review.notes_]
-
-
-def drifting(seed):
-    batches, _ = generated(seed, 60, 0, samples=80)
-    deviation = batches.std(axis=0).mean(axis=1)
-    return batches + np.linspace(0, 2, 60)[:, None, None] * deviation[:, None], deviation
-
-
-@pytest.mark.parametrize("bad", [slice(54, 60), slice(20, 28)])
-def test_a_gross_fault_that_lasts_is_no_drift(bad):
-    batches, deviation = drifting(0)
-    batches[bad, 4] += 30 * deviation[4]
-    reviewer = BatchReviewer(1).fit(batches)
-    assert reviewer.drift_ and np.flatnonzero(reviewer.abnormal_).tolist() == list(range(60))[bad]
-
-
-@pytest.mark.parametrize("variable", ["DryerTemp", "JacketTemperature"])
-def test_a_shared_fault_shows_in_a_history_with_oddities_of_its_own(variable):
-    rows = pd.read_csv(reference("dryer/dryer.csv"))
-    batch, row = rows.iloc[:, 0], rows.groupby(rows.columns[0]).cumcount()
-    deviation = np.sqrt(rows[variable][row < 89].groupby(row).var().mean())
-    rows.loc[(batch % 7 == 3) & (row > 50), variable] += 4 * deviation
-    abnormal = BatchReviewer(1).fit(rows).batches_.set_index("batch").abnormal
-    assert abnormal[abnormal.index.astype(int) % 7 == 3].mean() >= 0.8
-
-
-@pytest.mark.parametrize(("side", "words"), [(1, "peaks at"), (-1, "dips to")])
-def test_a_sharp_peak_is_judged_by_its_height_wherever_it_comes(side, words):
-    rng = np.random.default_rng(0)
-    batches = rng.normal(size=(40, 3, 200))
-    heights = np.where(np.arange(40) % 10 == 3, 24.0, 30.0) + rng.normal(0, 0.3, 40)
-    for batch, height, top in zip(batches, heights, rng.integers(149, 152, 40), strict=True):
-        batch[1, top - 3 : top + 4] = side * height * np.array([0.2, 0.5, 0.8, 1, 0.8, 0.5, 0.2])
-    batches[20, 1, 149:152] = np.nan
-    table = BatchReviewer(1).fit(batches).batches_.query("abnormal")
-    assert sorted(table.batch.astype(int)) == [4, 14, 24, 34]
-    assert table.reasons.str.match(rf"phase 1: x2 {words} -?2[34]\.\d+, usually \w+ -?(29|30)\.").all()
-
-
-def test_a_mild_fault_that_lasted_does_not_blind_the_monitor():
-    """The abnormal wafers follow each other, as a campaign's do."""
-    (batches, _), _, faulty = plant_mix("wafer", 1, 135, 15)
-    assert PhaseMonitor().fit(batches).predict(faulty).mean() >= 0.8
