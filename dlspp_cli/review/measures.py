@@ -25,7 +25,6 @@ FAR = 6.0
 _FAR_PEAK = 20.0
 #: However alike the batches are, a measure is taken to vary by this much. Levels count in the rows' deviations.
 _WHOLE_LEVEL_FLOOR, _LEVEL_FLOOR, _SPREAD_FLOOR, _REPEATS_FLOOR, _DURATION_FLOOR = 0.1, 0.25, 0.1, 0.1, 0.02
-_PEAK_FLOOR = 0.4
 #: A rounded reading can sit on either of two values all batch long, so a level varies by this share of a step.
 _ROUNDING = 0.35
 #: Spreads are compared by their logarithms, after adding these, so that a rise from next to nothing counts for little.
@@ -99,10 +98,8 @@ def measure_batches(aligned: Aligned) -> Measured:
     rounding = windows.means(resolution[:, None] / course.scale)
     measurer = _Measurer(course, windows, course.deviations(examples, groups[chosen]), rounding)
     sums, wild = measurer.measure_all(cube, groups)
-    deviation = median(course.scale.T)
-    peaks = measure_peaks(aligned, examples, course.centres[np.bincount(groups).argmax()], deviation)
-    least = np.maximum(_PEAK_FLOOR * deviation, _ROUNDING * resolution)
-    measures = _measures(sums, windows, rounding) + _of_peaks(peaks, least, cube.samples)
+    peaks = measure_peaks(aligned, examples, course.centres[np.bincount(groups).argmax()], median(course.scale.T))
+    measures = _measures(sums, windows, rounding) + _of_peaks(peaks, resolution, cube.samples)
     return Measured(measures + _durations(aligned, windows), groups, wild, resolution, peaks)
 
 
@@ -191,14 +188,14 @@ def _measures(sums: _Sums, windows: Windows, rounding: Floats) -> list[Measure]:
     ]
 
 
-def _of_peaks(peaks: dict[Peak, Floats], least: Floats, samples: int) -> list[Measure]:
-    """One for each kind of peak that there is, in deviations that are no less than `least`. Other variables have 0."""
+def _of_peaks(peaks: dict[Peak, Floats], resolution: Floats, samples: int) -> list[Measure]:
+    """One for each kind of peak that there is, in its own deviations. A variable without one has 0."""
     values: dict[str, Floats] = {}
-    for (kind, variable, *_), heights in peaks.items():
-        away = (heights - median(heights)) / max(usual_deviation(heights), least[variable])
-        own = values.setdefault(kind, np.zeros((len(heights), len(least), 1)))
+    for (kind, variable, _, _, least), heights in peaks.items():
+        away = (heights - median(heights)) / max(usual_deviation(heights), least, _ROUNDING * resolution[variable])
+        own = values.setdefault(kind, np.zeros((len(heights), len(resolution), 1)))
         own[:, variable, 0] = _FAR_PEAK * np.arcsinh(away / _FAR_PEAK)
-    return [Measure(kind, own, np.ones((len(least), 1)), [(0, samples)]) for kind, own in values.items()]
+    return [Measure(kind, own, np.ones((len(resolution), 1)), [(0, samples)]) for kind, own in values.items()]
 
 
 def _durations(aligned: Aligned, windows: Windows) -> list[Measure]:

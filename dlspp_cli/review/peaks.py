@@ -18,15 +18,19 @@ _PROMINENCE, _WIDTH = 5.0, 0.1
 #: It is judged only if the batches agree on its height to within this share of that fall. Spikes do not.
 _AGREEMENT = 0.1
 _MOSTLY = 2 / 3
+#: A pointed peak has at most so many samples at its top. The height of a blunt one is the highest of many noisy
+#: samples, which has a long tail. Each is taken to vary by so many deviations.
+_POINTED, _POINTED_FLOOR, _BLUNT_FLOOR = 5, 0.4, 1.0
 
 
 class Peak(NamedTuple):
-    """Of a `kind` in `SIDES`. It is looked for in the samples [`start`, `end`)."""
+    """Of a `kind` in `SIDES`. It is looked for in the samples [`start`, `end`), and varies by at least so much."""
 
     kind: str
     variable: int
     start: int
     end: int
+    least_deviation: float
 
     def stands_alone(self, examples: Floats) -> bool:
         """Whether most aligned batches go furthest here, which they do not at one swing of an oscillation."""
@@ -74,5 +78,8 @@ def _sharp_peaks(course: Floats, deviation: Floats) -> dict[Peak, float]:
         prominence = heights.max(axis=1) - np.min(feet, axis=2).max(axis=0)
         for variable in np.flatnonzero(prominence > _PROMINENCE * deviation).tolist():
             top = int(tops[variable])
-            found[Peak(kind, variable, max(top - reach, 0), min(top + reach + 1, samples))] = prominence[variable]
+            start, end = max(top - reach, 0), min(top + reach + 1, samples)
+            flat = np.count_nonzero(heights[variable, start:end] > heights[variable, top] - deviation[variable])
+            least = deviation[variable] * (_POINTED_FLOOR if flat <= _POINTED else _BLUNT_FLOOR)
+            found[Peak(kind, variable, start, end, least)] = prominence[variable]
     return found
