@@ -40,6 +40,11 @@ def median(values: np.ndarray) -> np.ndarray:
     return quantile(values, 0.5)
 
 
+def damped(scores: Floats, far: float) -> Floats:
+    """Nearly as they are up to `far`, and by their logarithm beyond it."""
+    return far * np.arcsinh(scores / far)
+
+
 def window_sums(rows: Floats, reach: int) -> Floats:
     """Each row plus those within `reach` of it."""
     sums = rows.astype(np.float64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats
+from dlspp_cli.maths.arrays import Floats, damped
 from dlspp_cli.monitor.baseline import Baseline
 from dlspp_cli.monitor.by_phase import ByPhase, dot
 from dlspp_cli.prepare.scaling import PlacedRows
@@ -17,7 +17,7 @@ def misfit(baseline: Baseline, rows: PlacedRows) -> Floats:
     precision, log_volume = baseline.row_precision
     known, by_phase, by_group = (~gaps).sum(axis=1), ByPhase(phases), []
     for scaling in baseline.scalings:
-        scores = by_phase.completed(_FAR * np.arcsinh(scaling.standardize(rows) / _FAR), gaps, precision)
+        scores = by_phase.completed(damped(scaling.standardize(rows), _FAR), gaps, precision)
         distance = dot(by_phase.times(scores, precision), scores)
         scale = scaling.scale[rows.samples]
         widths = np.log(np.where(gaps | (scale <= 0), 1.0, scale)).cumsum(axis=1)[:, -1]

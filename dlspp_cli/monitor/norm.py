@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dlspp_cli.maths.arrays import Floats, Ints, known_mean, median
+from dlspp_cli.maths.arrays import Floats, Ints, damped, known_mean, median
 from dlspp_cli.maths.shrinkage import Shrunken
 from dlspp_cli.monitor.by_phase import dot
 from dlspp_cli.monitor.progress import at_least_usual
@@ -66,7 +66,7 @@ class Norm:
         centres = np.array([known_mean(rows[groups == group]) for group in range(len(sizes))])
         away, floors = np.nan_to_num(rows - centres[groups]), _floors(view, centres[0], row_scale)
         scale = np.maximum(np.sqrt((away**2).sum(axis=0) / max(len(rows) - len(sizes), 1)), floors)
-        covariance = Shrunken.of(scores := _damped(away / scale))
+        covariance = Shrunken.of(scores := damped(away / scale, _FAR))
         left, leverage = covariance.unexplained(scores)
         left /= np.maximum(1 - 1 / sizes[groups] - leverage, 1e-3)[:, None]
         gain = 1 + len(rows) / covariance.ridge
@@ -92,7 +92,7 @@ class Norm:
         away = values - self.centres[groups]
         gaps = np.isnan(away)
         away[gaps] = 0.0
-        scores = _damped(away / self.scale)
+        scores = damped(away / self.scale, _FAR)
         for batch in np.flatnonzero(gaps.any(axis=1)):
             axes = self.axes[gaps[batch]]
             among_gaps = np.eye(len(axes)) - (weighted := axes * self.explains) @ axes.T
@@ -105,9 +105,9 @@ class Norm:
         """By single features: each one's height in its tail, which is taken to be exponential."""
         away = np.nan_to_num(values - self.centres[groups])
         heights = np.max((np.array([away, -away]) - self.edges[:, None]) / self.excess[:, None], axis=0)
-        heights = _damped(np.where(np.isnan(values), 0.0, heights.clip(0)), _FAR_HEIGHT)
+        heights = damped(np.where(np.isnan(values), 0.0, heights.clip(0)), _FAR_HEIGHT)
         size = np.maximum(heights.max(axis=1) - np.log(self.edges.size / _TAILS), 0.0)
-        return Distance(size, away, _damped(away / self.scale), heights)
+        return Distance(size, away, damped(away / self.scale, _FAR), heights)
 
 
 def _tails(away: Floats, scale: Floats, floors: Floats) -> tuple[Floats, Floats]:
@@ -124,10 +124,6 @@ def _floors(view: View, usual: Floats, row_scale: Floats) -> Floats:
         [_FLOORS[feature] * unit for feature, unit in zip(view.features, units, strict=True)], len(view.parts)
     )
     return np.concatenate([np.maximum(floors, 1e-300), at_least_usual(0.0, usual[len(floors) :])])
-
-
-def _damped(scores: Floats, far: float = _FAR) -> Floats:
-    return far * np.arcsinh(scores / far)
 
 
 def _evened(squared: Floats) -> Floats:

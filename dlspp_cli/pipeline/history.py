@@ -89,7 +89,7 @@ class History:
     def _rarely_wild(self) -> bool:
         return len(self.wild) <= ceil(_RARELY * len(self.normal.batches))
 
-    @property
+    @cached_property
     def doubtful(self) -> list[str]:
         """The batches that were set aside, but may be normal extremes. New ones like them will come."""
         places = self.verdicts.doubtful(self.screened.cube.samples) if self.verdicts and self.set_aside else []

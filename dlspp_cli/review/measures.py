@@ -7,7 +7,7 @@ import numpy as np
 
 from dlspp_cli.align.aligned import Aligned
 from dlspp_cli.data.cube import Cube
-from dlspp_cli.maths.arrays import Floats, Ints, median
+from dlspp_cli.maths.arrays import Floats, Ints, damped, median
 from dlspp_cli.prepare.standardize import require_squarable
 from dlspp_cli.review.course import Course, choose_examples, learn_course, resolution_of
 from dlspp_cli.review.groups import find_groups
@@ -194,7 +194,7 @@ def _of_peaks(peaks: dict[Peak, Floats], resolution: Floats, samples: int) -> li
     for (kind, variable, _, _, least), heights in peaks.items():
         away = (heights - median(heights)) / max(usual_deviation(heights), least, _ROUNDING * resolution[variable])
         own = values.setdefault(kind, np.zeros((len(heights), len(resolution), 1)))
-        own[:, variable, 0] = _FAR_PEAK * np.arcsinh(away / _FAR_PEAK)
+        own[:, variable, 0] = damped(away, _FAR_PEAK)
     return [Measure(kind, own, np.ones((len(resolution), 1)), [(0, samples)]) for kind, own in values.items()]
 
 

@@ -69,7 +69,7 @@ class Diagnosis(NamedTuple):
 class Detector(ABC):
     """Follows a stack of so many `members`. It must give the same bits however the rows are cut or stacked."""
 
-    #: Of the alarms that it raises.
+    #: Its name in a model, and the kind of its alarms. One that names no variable is always of kind "duration".
     kind: ClassVar[str]
     #: However quiet the normal batches were, no alarm is raised below this.
     least_threshold: ClassVar[float] = 1.0
